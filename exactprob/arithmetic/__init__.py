@@ -1,0 +1,62 @@
+"""Real numbers with proved digits. The only package that converts between number libraries or sets precision."""
+
+from exactprob.arithmetic.balls import Ball
+from exactprob.arithmetic.convert import (
+    MAX_EXACT_BITS,
+    Rational,
+    dyadic,
+    endpoints,
+    magnitude,
+    precision,
+    rational,
+    read_decimal,
+    rising,
+    size,
+    to_arb,
+    to_fmpq,
+    to_fraction,
+    too_large,
+    working_bits,
+)
+from exactprob.arithmetic.formula import Enclosed
+from exactprob.arithmetic.functions import algebraic, certified_together, maximum, minimum, pi, product, total
+from exactprob.arithmetic.rounding import DIRECTIONS, Rounded, decimal_latex
+from exactprob.arithmetic.value import Real, Value
+from exactprob.arithmetic.verdicts import RELATIONS, Verdict, judge, judge_bound, strongest
+
+__all__ = [
+    "DIRECTIONS",
+    "MAX_EXACT_BITS",
+    "RELATIONS",
+    "Ball",
+    "Enclosed",
+    "Rational",
+    "Real",
+    "Rounded",
+    "Value",
+    "Verdict",
+    "algebraic",
+    "certified_together",
+    "decimal_latex",
+    "dyadic",
+    "endpoints",
+    "judge",
+    "judge_bound",
+    "magnitude",
+    "maximum",
+    "minimum",
+    "pi",
+    "precision",
+    "product",
+    "rational",
+    "read_decimal",
+    "rising",
+    "size",
+    "strongest",
+    "to_arb",
+    "to_fmpq",
+    "to_fraction",
+    "too_large",
+    "total",
+    "working_bits",
+]

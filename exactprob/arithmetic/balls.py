@@ -1,0 +1,177 @@
+"""The approximate arithmetic: balls that keep an exact centre for as long as it says something.
+
+A plain ball cannot tell 1 - 10^-35000 from 1 without 35000 digits. Held as the exact centre 1 and a ball
+around -10^-35000, it rounds, and has a logarithm and a complement, at any precision.
+"""
+
+from __future__ import annotations
+
+from flint import arb
+from gmpy2 import iroot, mpq
+
+from exactprob.arithmetic.convert import Rational, magnitude, precision, size, to_arb, working_bits
+from exactprob.errors import InputError, LimitError
+
+MAX_EXPONENT_BITS = 4096
+
+_NONE = arb(0)
+_ZERO = mpq(0)
+_NEAR = arb(2) ** -16
+
+
+def _room() -> int:
+    """The size past which a centre costs more than it is worth."""
+    return 2048 + 4 * working_bits()
+
+
+def _exact_power(base: mpq, exponent: mpq) -> mpq | None:
+    """base^exponent where that is rational and small. Requires base > 0, or an integer exponent and base != 0."""
+    if base in (1, -1):
+        return base ** (exponent.numerator % 2)
+    if exponent.denominator > size(base) or size(base) * abs(exponent) > _room():
+        return None
+    if exponent.denominator > 1:
+        top, bottom = (iroot(part, int(exponent.denominator)) for part in (base.numerator, base.denominator))
+        if not (top[1] and bottom[1]):
+            return None
+        base = mpq(top[0], bottom[0])
+    return base ** int(exponent.numerator)
+
+
+class Ball:
+    """A set of reals, centre + offset. Each operation encloses its result for all members of its operands.
+
+    Unless the centre is 0, the offset is under 2^-16 of it, so the centre carries the sign.
+    An operation that may be undefined on the ball gives a ball that is not finite.
+    """
+
+    __slots__ = ("centre", "offset")
+
+    def __init__(self, centre: mpq, offset: arb = _NONE) -> None:
+        if offset is not _NONE and offset.is_zero():
+            offset = _NONE
+        if centre and offset is not _NONE:
+            near = to_arb(centre)
+            if not abs(offset) < abs(near) * _NEAR:
+                centre, offset = _ZERO, near + offset
+        self.centre, self.offset = centre, offset
+
+    @staticmethod
+    def of(number: Ball | arb | Rational) -> Ball:
+        if isinstance(number, Ball):
+            return number
+        return Ball(_ZERO, number) if isinstance(number, arb) else Ball(mpq(number))
+
+    @property
+    def is_exact(self) -> bool:
+        return self.offset is _NONE
+
+    def is_finite(self) -> bool:
+        return self.offset.is_finite()
+
+    def plain(self) -> arb:
+        """The same set as one plain ball."""
+        return to_arb(self.centre) + self.offset if self.centre else self.offset
+
+    def sign(self) -> int | None:
+        """The sign of every member, or None if they differ."""
+        if self.centre or self.is_exact:
+            return int(self.centre > 0) - int(self.centre < 0)
+        return 1 if self.offset > 0 else -1 if self.offset < 0 else None
+
+    def _centred(self) -> bool:
+        """Whether the centre should be carried through a product."""
+        return bool(self.centre) and size(self.centre) <= _room()
+
+    def __neg__(self) -> Ball:
+        return Ball(-self.centre, -self.offset)
+
+    def __add__(self, other: Ball) -> Ball:
+        if self.centre and other.centre and not (self._centred() and other._centred()):
+            return Ball(_ZERO, self.plain() + other.plain())
+        return Ball(self.centre + other.centre, self.offset + other.offset)
+
+    def __sub__(self, other: Ball) -> Ball:
+        return self + -other
+
+    def __mul__(self, other: Ball) -> Ball:
+        if not (self._centred() and other._centred()):
+            return Ball(_ZERO, self.plain() * other.plain())
+        if self.is_exact and other.is_exact:
+            return Ball(self.centre * other.centre)
+        return Ball(self.centre * other.centre, self.offset * other.plain() + to_arb(self.centre) * other.offset)
+
+    def __truediv__(self, other: Ball) -> Ball:
+        if other.is_exact and not other.centre:
+            raise InputError("division by zero")
+        if not (self._centred() and other._centred()):
+            return Ball(_ZERO, self.plain() / other.plain())
+        ratio = self.centre / other.centre
+        if self.is_exact and other.is_exact:
+            return Ball(ratio)
+        return Ball(ratio, (self.offset - to_arb(ratio) * other.offset) / other.plain())
+
+    def __abs__(self) -> Ball:
+        sign = self.sign()
+        if sign is None:
+            return Ball(_ZERO, abs(self.offset).nonnegative_part()) if self.is_finite() else self
+        return -self if sign < 0 else self
+
+    def maximum(self, other: Ball) -> Ball:
+        sign = (self - other).sign()
+        if sign is not None:
+            return other if sign < 0 else self
+        if not (self.is_finite() and other.is_finite()):
+            return Ball(_ZERO, arb.nan())
+        larger = self.plain().max(other.plain())
+        return Ball(_ZERO, larger.nonnegative_part() if self.plain() >= 0 or other.plain() >= 0 else larger)
+
+    def power(self, exponent: mpq) -> Ball:
+        sign, whole = self.sign(), exponent.denominator == 1
+        if size(exponent) > MAX_EXPONENT_BITS:
+            raise LimitError(f"an exponent is past the limit of {MAX_EXPONENT_BITS} bits")
+        if sign == -1 and not whole:
+            raise InputError("a negative number has no root or fractional power")
+        if not self.is_finite():
+            return self
+        if not exponent:
+            return Ball(mpq(1))
+        if sign == 0:
+            return self if exponent > 0 else Ball(mpq(1)) / self
+        if self.centre and (centre := _exact_power(self.centre, exponent)) is not None:
+            if self.is_exact:
+                return Ball(centre)
+            growth = to_arb(exponent) * (self.offset / to_arb(self.centre)).log1p()
+            return Ball(centre, to_arb(centre) * growth.expm1())
+        with precision(working_bits() + size(exponent) + 8):
+            base = self.plain()
+            if sign is not None:
+                return Ball(_ZERO, base ** int(exponent) if whole else base ** to_arb(exponent))
+            if exponent < 0 or not (whole or base >= 0):
+                return Ball(_ZERO, arb.nan())
+            reach = base.abs_upper() ** to_arb(exponent)
+            return Ball(_ZERO, reach.union(-reach if whole else _NONE))
+
+    def exp(self) -> Ball:
+        if abs(self.plain()) < _NEAR:
+            return Ball(mpq(1), self.plain().expm1())
+        if not self.is_finite():
+            return self
+        if self.plain().abs_lower() > 1 << MAX_EXPONENT_BITS:
+            raise LimitError(f"an exponent is past the limit of {MAX_EXPONENT_BITS} bits")
+        with precision(working_bits() + min(max(magnitude(self.plain()), 0), MAX_EXPONENT_BITS)):
+            return Ball(_ZERO, self.plain().exp())
+
+    def log(self) -> Ball:
+        if self.sign() in (0, -1):
+            raise InputError(f"the logarithm of {'a negative number' if self.sign() else '0'} is not a real number")
+        if 1 < 2 * self.centre < 4:
+            return Ball(_ZERO, (to_arb(self.centre - 1) + self.offset).log1p())
+        return Ball(_ZERO, self.plain().log())
+
+    def erf(self) -> Ball:
+        x = self.plain()
+        if abs(x) > 3:
+            side = 1 if x > 0 else -1
+            return Ball(mpq(side), -side * abs(x).erfc())
+        return Ball(_ZERO, x.erf())

@@ -1,0 +1,139 @@
+"""Conversions between number libraries, and flint's working precision."""
+
+import math
+import numbers
+import re
+from contextlib import AbstractContextManager
+from fractions import Fraction
+from typing import Any, NamedTuple, TypeAlias
+
+from flint import arb, ctx, fmpq, fmpz
+from gmpy2 import mpfr, mpq, mpz
+
+from exactprob.errors import InputError, LimitError, quoted
+
+Rational: TypeAlias = int | mpz | mpq
+
+MAX_EXACT_BITS = 1 << 27
+"""The largest integer that is ever written out: about 40 million digits."""
+
+MAX_INPUT_DIGITS = 100_000
+
+_DECIMAL = re.compile(r"([-+]?)(?=\.?\d)(\d*)\.?(\d*)(?:[eE]([-+]?\d{1,30}))?", re.ASCII)
+
+
+def precision(bits: int) -> AbstractContextManager[Any]:
+    """A context in which balls are computed with `bits` bits."""
+    return ctx.workprec(bits)
+
+
+def working_bits() -> int:
+    """The precision now in force."""
+    return int(ctx.prec)
+
+
+def size(q: Rational) -> int:
+    """The bits that it takes to write q down."""
+    return int(q.numerator.bit_length() + q.denominator.bit_length())
+
+
+def too_large() -> LimitError:
+    return LimitError(
+        f"the exact value is past the limit of {MAX_EXACT_BITS * 3 // 10**7} million digits; ask for digits instead"
+    )
+
+
+def rising(start: Rational, count: int, step: int = 1) -> mpq:
+    """start·(start + step)·…, with `count` factors: a power for step 0, and a falling factorial for step -1.
+
+    >>> rising(mpq(1, 2), 3), rising(5, 2, -1)
+    (mpq(15,8), mpq(20,1))
+    """
+    if count * (size(start) + abs(step) * int(count).bit_length()) > 2 * MAX_EXACT_BITS:
+        raise too_large()
+    if not step:
+        return mpq(start) ** count
+    first, stride = int(start.numerator), step * int(start.denominator)
+
+    def product(i: int, j: int) -> mpz:
+        if j - i > 16:
+            return product(i, (i + j) // 2) * product((i + j) // 2, j)
+        return mpz(math.prod(range(first + i * stride, first + j * stride, stride)))
+
+    return mpq(product(0, count), mpz(start.denominator) ** count)
+
+
+def read_decimal(text: str) -> mpq:
+    """A decimal literal, exactly.
+
+    >>> read_decimal("-2.5e-1")
+    mpq(-1,4)
+    """
+    if not (match := _DECIMAL.fullmatch(text)):
+        raise InputError(f"{quoted(text)} is not a finite number")
+    sign, whole, fraction, exponent = match.groups()
+    shift = int(exponent or 0) - len(fraction)
+    if max(len(whole), abs(shift)) > MAX_INPUT_DIGITS:
+        raise LimitError(f"{quoted(text)} is past the limit of {MAX_INPUT_DIGITS} digits for a number")
+    return mpq(mpz(whole + fraction, 10) * (-1 if sign == "-" else 1)) * mpq(10) ** shift
+
+
+def rational(number: object) -> mpq:
+    """A number of any library as a rational. A float means its shortest decimal.
+
+    >>> rational(0.2), rational(Fraction(1, 3))
+    (mpq(1,5), mpq(1,3))
+    """
+    if isinstance(number, mpq):
+        return number
+    if isinstance(number, bool):
+        raise InputError(f"{number} is not a number")
+    if isinstance(number, int | mpz):
+        return mpq(number)
+    if isinstance(number, numbers.Rational | fmpz | fmpq):
+        return mpq(int(number.numerator), int(number.denominator))
+    if isinstance(number, mpfr) and number.precision == 53:
+        number = float(number)
+    return read_decimal(str(number))
+
+
+@numbers.Rational.register
+class _Reduced(NamedTuple):
+    """Fraction copies the parts of any Rational, which spares it a quadratic-time gcd."""
+
+    numerator: int
+    denominator: int
+
+
+def to_fraction(q: Rational) -> Fraction:
+    return Fraction(_Reduced(int(q.numerator), int(q.denominator)))  # type: ignore[call-overload]
+
+
+def to_fmpq(q: Rational) -> fmpq:
+    return fmpq(int(q.numerator), int(q.denominator))
+
+
+def to_arb(q: Rational) -> arb:
+    """A ball around q at the working precision."""
+    top, bottom = arb(int(q.numerator)), int(q.denominator)
+    return +top if bottom == 1 else top / bottom
+
+
+def dyadic(point: arb) -> mpq:
+    """The midpoint of a finite ball, exactly."""
+    mantissa, exponent = point.mid().man_exp()
+    if abs(int(exponent)) > MAX_EXACT_BITS:
+        raise LimitError(f"a number near 2^{exponent} is past the limit of size for an exact fraction")
+    return mpq(int(mantissa)) * mpq(2) ** int(exponent)
+
+
+def endpoints(ball: arb) -> tuple[mpq, mpq]:
+    """The ends of a finite ball, exactly."""
+    middle, radius = dyadic(ball), dyadic(ball.rad())
+    return middle - radius, middle + radius
+
+
+def magnitude(ball: arb) -> int:
+    """An integer e with |x| < 2^e throughout a finite ball, within 2 of the least one (0 for the ball 0)."""
+    mantissa, exponent = ball.abs_upper().man_exp()
+    return int(exponent) + int(mantissa.bit_length())

@@ -1,0 +1,142 @@
+"""Formulas: graphs of operations that are evaluated on demand, in balls or in exact forms."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any, Literal, TypeAlias
+
+from flint import arb
+
+from exactprob.arithmetic.balls import Ball
+from exactprob.arithmetic.convert import Rational, precision
+from exactprob.arithmetic.forms import Atom, Form
+from exactprob.errors import LimitError, NotExact, Undecided
+
+Enclosed: TypeAlias = Ball | arb | Rational
+Leaves: TypeAlias = Literal["opaque", "either", "exact"]
+
+MAX_BITS = 4096
+"""Refinement stops at this precision, or at four times what the digits asked for need if that is more."""
+
+_FOREVER = 1 << 62
+
+
+class Formula:
+    """An operation on other formulas. The operation is written once, and takes either Balls or Forms.
+
+    Each formula remembers its best ball and its forms, which changes no result.
+    """
+
+    __slots__ = ("_ball", "_bits", "_forms", "operands", "operation")
+
+    def __init__(self, operation: Callable[..., Any], operands: tuple[Formula, ...] = ()) -> None:
+        self.operation, self.operands = operation, operands
+        self._bits = 0
+        self._ball: Ball
+        self._forms: dict[Leaves, Form] = {}
+
+    def _pending(self, done: Callable[[Formula], object]) -> Iterator[Formula]:
+        """The formulas below this one that are not done, operands first. There is no limit of depth."""
+        stack = [self]
+        while stack:
+            if done(stack[-1]):
+                stack.pop()
+            elif waiting := [operand for operand in stack[-1].operands if not done(operand)]:
+                stack += waiting
+            else:
+                yield stack.pop()
+
+    def ball(self, bits: int) -> Ball:
+        """An enclosure computed with at least `bits` bits. Cancellation may leave fewer, or none."""
+        if self._bits < bits:
+            with precision(bits):
+                for formula in self._pending(lambda formula: formula._bits >= bits):
+                    formula._ball = ball = formula._enclose(bits)
+                    formula._bits = _FOREVER if ball.is_exact else bits
+        return self._ball
+
+    def _enclose(self, bits: int) -> Ball:
+        return self.operation(*[operand._ball for operand in self.operands])
+
+    def form(self, leaves: Leaves) -> Form:
+        """The exact form, with leaves that are all opaque, exact where they can be, or all exact."""
+
+        def done(formula: Formula) -> bool:
+            if formula._bits == _FOREVER:
+                formula._forms[leaves] = Form.of(formula._ball.centre)
+            return leaves in formula._forms
+
+        for formula in self._pending(done):
+            formula._forms[leaves] = formula._derive(leaves)
+        form = self._forms[leaves]
+        if (q := form.rational()) is not None:
+            self._ball, self._bits = Ball(q), _FOREVER
+        return form
+
+    def _derive(self, leaves: Leaves) -> Form:
+        return self.operation(*[operand._forms[leaves] for operand in self.operands])
+
+    def closed_form(self) -> Form:
+        """A form without opaque atoms. A leaf that has no exact form raises its reason, unless it cancels."""
+        try:
+            return self.form("exact")
+        except (LimitError, NotExact):
+            with suppress(LimitError, Undecided):
+                form = self.form("either")
+                if all(atom.kind != "opaque" for atom in form.atoms()):
+                    return form
+            raise
+
+    def refinements(self, bits: int) -> Iterator[tuple[Ball, int]]:
+        """Ever better enclosures, each with its precision, from the cheapest to the dearest, up to the cap.
+
+        After two precisions, terms that cancel are removed from the formula. After the last, its leaves are
+        computed exactly, where they can be.
+        """
+        yield self.ball(bits), bits
+        with suppress(LimitError):
+            yield self.ball(2 * bits), 2 * bits
+        with suppress(LimitError, Undecided):
+            yield self.form("opaque").ball(2 * bits), 2 * bits
+        with suppress(LimitError):
+            higher = 4 * bits
+            while higher <= max(MAX_BITS, 4 * bits):
+                yield self.ball(higher), higher
+                higher *= 2
+        with suppress(LimitError, Undecided):
+            for ball in self.form("either").balls(bits):
+                yield ball, 2 * bits
+
+
+class Constant(Formula):
+    """A rational."""
+
+    __slots__ = ()
+
+    def __init__(self, number: Rational) -> None:
+        super().__init__(Form.of)
+        self._ball, self._bits = Ball.of(number), _FOREVER
+
+
+class Leaf(Formula):
+    """A real given by a function that encloses it and, if it has one, a function that finds its exact form."""
+
+    __slots__ = ("_exact",)
+
+    def __init__(self, enclose: Callable[[int], Enclosed], exact: Callable[[], Form] | None) -> None:
+        super().__init__(enclose)
+        self._exact = exact
+
+    def _enclose(self, bits: int) -> Ball:
+        return Ball.of(self.operation(bits))
+
+    def _derive(self, leaves: Leaves) -> Form:
+        if leaves == "exact":
+            if self._exact is None:
+                raise NotExact("this value has no closed form that exactprob knows; ask for digits instead")
+            return self._exact()
+        if leaves == "either":
+            with suppress(LimitError, NotExact):
+                return self.form("exact")
+        return Form.of(Atom("opaque", self, self.ball))

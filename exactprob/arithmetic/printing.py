@@ -1,0 +1,112 @@
+"""Exact forms as text that sympy reads, as LaTeX, and as sympy expressions. Integers may be of any size."""
+
+from typing import Any
+
+from gmpy2 import mpq, mpz
+
+from exactprob.arithmetic.forms import Atom, Form, Monomial, Polynomial
+
+
+def written(form: Form, *, latex: bool = False) -> str:
+    """A form without opaque atoms, written out. Equal forms give equal text."""
+    top, bottom = _sum(form.top, latex), _sum(form.bottom, latex)
+    if bottom == "1":
+        return top
+    return rf"\frac{{{top}}}{{{bottom}}}" if latex else f"{f'({top})' if len(form.top) > 1 else top}/({bottom})"
+
+
+def _sum(terms: Polynomial, latex: bool) -> str:
+    def rank(monomial: Monomial) -> tuple[mpq, list[str]]:
+        return sum(abs(power) for _, power in monomial), sorted(_raised(*factor, False) for factor in monomial)
+
+    text = "".join(
+        (" - " if terms[monomial] < 0 else " + ") + _term(abs(terms[monomial]), monomial, latex)
+        for monomial in sorted(terms, key=rank)
+    )
+    return ("-" if text.startswith(" -") else "") + (text[3:] or "0")
+
+
+def _term(coefficient: mpq, monomial: Monomial, latex: bool) -> str:
+    powers = dict(monomial)
+    surds = [atom for atom, power in monomial if atom.kind == "integer" and power == mpq(1, 2)]
+    if len(surds) > 1:
+        radicand = 1
+        for atom in surds:
+            radicand *= atom.argument
+            del powers[atom]
+        powers[Atom("integer", radicand)] = mpq(1, 2)
+
+    def side(number: mpz, sign: int) -> list[str]:
+        factors = sorted(_raised(atom, sign * power, latex) for atom, power in powers.items() if sign * power > 0)
+        return ([] if number == 1 else [str(number)]) + factors
+
+    above, below = side(coefficient.numerator, 1) or ["1"], side(coefficient.denominator, -1)
+    if latex:
+        top, bottom = (" ".join(rf"\cdot {f}" if i and f[0].isdigit() else f for i, f in enumerate(factors))
+                       for factors in (above, below))  # fmt: skip
+        return rf"\frac{{{top}}}{{{bottom}}}" if below else top
+    return "*".join(above) + ("" if not below else f"/{below[0]}" if len(below) == 1 else f"/({'*'.join(below)})")
+
+
+def _raised(atom: Atom, power: mpq, latex: bool) -> str:
+    if atom.kind == "exp":
+        exponent = written(atom.argument * Form.of(power), latex=latex)
+        return f"e^{{{exponent}}}" if latex else f"exp({exponent})"
+    base = _atom(atom, latex)
+    if power == mpq(1, 2):
+        return rf"\sqrt{{{base}}}" if latex else f"sqrt({base})"
+    if atom.kind == "radicand":
+        base = rf"\left({base}\right)" if latex else f"({base})"
+    if power == 1:
+        return base
+    if latex:
+        return f"{base}^{{{power}}}"
+    return f"{base}**{power}" if power.denominator == 1 and power > 0 else f"{base}**({power})"
+
+
+def _atom(atom: Atom, latex: bool) -> str:
+    match atom.kind:
+        case "integer":
+            return str(mpz(atom.argument))
+        case "pi":
+            return r"\pi" if latex else "pi"
+        case "radicand":
+            return written(atom.argument, latex=latex)
+        case "root":
+            coefficients, index = atom.argument
+            inside = f"{_polynomial(coefficients, latex)}, {index}"
+        case _:
+            inside = written(atom.argument, latex=latex)
+    name = "CRootOf" if atom.kind == "root" else atom.kind
+    return rf"\operatorname{{{name}}}\left({inside}\right)" if latex else f"{name}({inside})"
+
+
+def _polynomial(coefficients: tuple[int, ...], latex: bool) -> str:
+    text = ""
+    for j, c in reversed(list(enumerate(coefficients))):
+        variable = [] if j == 0 else ["x" if j == 1 else f"x^{{{j}}}" if latex else f"x**{j}"]
+        number = [] if abs(c) == 1 and j else [str(mpz(abs(c)))]
+        text += f" {'-' if c < 0 else '+'} {(' ' if latex else '*').join(number + variable)}" if c else ""
+    return text.removeprefix(" + ")
+
+
+def to_sympy(form: Form) -> Any:
+    """A form without opaque atoms as a sympy expression."""
+    import sympy
+
+    def number(q: mpq) -> Any:
+        return sympy.Rational(int(q.numerator), int(q.denominator))
+
+    def convert(atom: Atom) -> Any:
+        if atom.kind in ("integer", "pi"):
+            return sympy.Integer(atom.argument) if atom.argument else sympy.pi
+        if atom.kind == "root":
+            coefficients, index = atom.argument
+            return sympy.CRootOf(sympy.Poly(coefficients[::-1], sympy.Symbol("x")), index)
+        inner = to_sympy(atom.argument)
+        return inner if atom.kind == "radicand" else getattr(sympy, atom.kind)(inner)
+
+    def total(terms: Polynomial) -> Any:
+        return sympy.Add(*(sympy.Mul(number(c), *(convert(a) ** number(p) for a, p in t)) for t, c in terms.items()))
+
+    return total(form.top) / total(form.bottom)

@@ -1,0 +1,324 @@
+"""`Value`: a real number that gives only proved digits and proved comparisons."""
+
+from __future__ import annotations
+
+import numbers
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any, TypeAlias, TypeVar
+
+from flint import arb, fmpq, fmpz
+from gmpy2 import mpq, mpz
+
+from exactprob.arithmetic.balls import Ball
+from exactprob.arithmetic.convert import MAX_EXACT_BITS, Rational, magnitude, precision, rational, size, to_fraction
+from exactprob.arithmetic.forms import Form
+from exactprob.arithmetic.formula import Constant, Enclosed, Formula, Leaf
+from exactprob.arithmetic.printing import to_sympy, written
+from exactprob.arithmetic.rounding import (
+    DIRECTIONS,
+    Direction,
+    Rounded,
+    decade,
+    decimal_latex,
+    round_digits,
+    round_integer,
+    rounding_ends,
+)
+from exactprob.errors import ExactprobError, InputError, LimitError, NotExact, Undecided, unknown
+
+T = TypeVar("T")
+Real: TypeAlias = "Value | Rational | Fraction"
+
+DEFAULT_DIGITS = 15
+MAX_DIGITS = 100_000
+
+_EAGER_BITS = 1 << 14
+_FIRST_BITS = 128
+
+
+def _binary(operation: Callable[[Any, Any], Any], *, reflected: bool = False) -> Callable[[Value, Real], Value]:
+    def method(self: Value, other: Real) -> Value:
+        if not isinstance(other, _NUMBERS):
+            return NotImplemented
+        left, right = (Value.of(other), self) if reflected else (self, Value.of(other))
+        a, b = left.constant, right.constant
+        if a is not None and b is not None and size(a) + size(b) <= _EAGER_BITS:
+            if operation is operator.truediv and not b:
+                raise InputError("division by zero")
+            return Value.of(operation(a, b))
+        return left.apply(operation, right)
+
+    return method
+
+
+def _comparison(holds: Callable[[int, int], bool]) -> Callable[[Value, object], bool]:
+    def method(self: Value, other: object) -> bool:
+        if not isinstance(other, _NUMBERS):
+            return NotImplemented
+        return holds((self - Value.of(other)).sign(), 0)
+
+    return method
+
+
+def _bits_for(digits: int) -> int:
+    """The first precision to try: a multiple of 64, so that neighbouring requests share their work."""
+    return max(_FIRST_BITS, -(-(digits * 10 // 3 + 24) // 64) * 64)
+
+
+class Value:
+    """An immutable real number. Nothing is computed until digits, a comparison or an exact form is asked for.
+
+    >>> x = Value.of(4) / 5 - Value.of(800) ** mpq(-1, 2)
+    >>> x.decimal(6), x.exact_text(), x < 0.8
+    ('0.764645', '4/5 - sqrt(2)/40', True)
+    """
+
+    __slots__ = ("constant", "formula")
+
+    def __init__(self, formula: Formula, constant: mpq | None = None) -> None:
+        self.formula = formula
+        self.constant = constant
+        """The value, if it is a rational that is known without any work."""
+
+    @staticmethod
+    def of(number: object) -> Value:
+        """Any library's number as a Value. A float means its shortest decimal."""
+        if isinstance(number, Value):
+            return number
+        q = rational(number)
+        return Value(Constant(q), q)
+
+    @staticmethod
+    def certified(enclose: Callable[[int], Enclosed], exact: Callable[[], Real] | None = None) -> Value:
+        """The real that `enclose(bits)` encloses for every `bits`, ever more tightly as `bits` grows.
+
+        `enclose` runs at a working precision of `bits`, and should lose few of them. It may return the exact
+        rational, or a ball that is not finite to ask for more precision. `exact` gives the same number exactly,
+        or raises NotExact or LimitError.
+        """
+        return Value(Leaf(enclose, (lambda: Value.of(exact()).form()) if exact else None))
+
+    def apply(self, operation: Callable[..., Any], *others: Value) -> Value:
+        """An operation that both Ball and Form have, on this value and others."""
+        return Value(Formula(operation, (self.formula, *[other.formula for other in others])))
+
+    def _function(self, operation: Callable[[Any], Any]) -> Value:
+        """Like `apply`, but of a constant it is tried at once: that finds rational results and domain errors."""
+        result = self.apply(operation)
+        if self.constant is not None and (ball := result.formula.ball(_FIRST_BITS)).is_exact:
+            return Value.of(ball.centre)
+        return result
+
+    __add__, __radd__ = _binary(operator.add), _binary(operator.add, reflected=True)
+    __sub__, __rsub__ = _binary(operator.sub), _binary(operator.sub, reflected=True)
+    __mul__, __rmul__ = _binary(operator.mul), _binary(operator.mul, reflected=True)
+    __truediv__, __rtruediv__ = _binary(operator.truediv), _binary(operator.truediv, reflected=True)
+    __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
+    __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
+    __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)
+    __hash__ = None  # type: ignore[assignment]
+
+    def __neg__(self) -> Value:
+        return self.apply(operator.neg) if self.constant is None else Value.of(-self.constant)
+
+    def __abs__(self) -> Value:
+        return self.apply(abs) if self.constant is None else Value.of(abs(self.constant))
+
+    def __pow__(self, exponent: Real) -> Value:
+        exponent = Value.of(exponent)
+        if (q := exponent.constant) is None:
+            return (exponent * self.log()).exp()
+        if self.constant and q.denominator == 1 and size(self.constant) * abs(q) <= _EAGER_BITS:
+            return Value.of(self.constant ** int(q))
+        return self if q == 1 else self._function(lambda x: x.power(q))
+
+    def __rpow__(self, base: Real) -> Value:
+        return Value.of(base) ** self
+
+    def sqrt(self) -> Value:
+        return self ** mpq(1, 2)
+
+    def exp(self) -> Value:
+        return self._function(lambda x: x.exp())
+
+    def log(self) -> Value:
+        return self._function(lambda x: x.log())
+
+    def erf(self) -> Value:
+        return self._function(lambda x: x.erf())
+
+    def ball(self, bits: int) -> arb:
+        """A plain ball around the value, computed with `bits` bits. It may be wide, or not finite."""
+        with precision(bits):
+            return self.formula.ball(bits).plain()
+
+    def _settle(self, judge: Callable[[Ball], T | None], bits: int = _FIRST_BITS) -> T | None:
+        """The first answer that `judge` gives on ever better enclosures, or None at the cap."""
+        for ball, used in self.formula.refinements(bits):
+            with precision(used):
+                if ball.is_finite() and (answer := judge(ball)) is not None:
+                    return answer
+        return None
+
+    def _undecided(self, what: str) -> Undecided:
+        ball = self.ball(_FIRST_BITS)
+        where = f"the value lies in {ball.str(20, more=True)}" if ball.is_finite() else "the value may be undefined"
+        return Undecided(f"{what} is undecided at the limit of precision, and no exact form settles it: {where}")
+
+    def sign(self) -> int:
+        """-1, 0 or 1, proved. Raises Undecided for a zero that no exact form shows."""
+        if (sign := self._settle(Ball.sign)) is None:
+            raise self._undecided("the sign of a difference")
+        return sign
+
+    def __bool__(self) -> bool:
+        return self.sign() != 0
+
+    def __floor__(self) -> int:
+        return int(self.rounded(places=0, round="down").mantissa)
+
+    def __ceil__(self) -> int:
+        return int(self.rounded(places=0, round="up").mantissa)
+
+    def rounded(
+        self, digits: int | None = None, *, places: int | None = None, round: str = "nearest", outer: bool = False
+    ) -> Rounded:
+        """The correct rounding to significant digits or to decimal places; `decimal` prints it.
+
+        With `outer`, a rounding down or up that stays undecided gives the enclosure's outer end: still a proved
+        bound, but perhaps one unit further out than the correct rounding.
+        """
+        direction = _checked(digits, places, round)
+        digits = digits or DEFAULT_DIGITS
+        if places is None:
+            bits = _bits_for(digits)
+            lead = self._settle(lambda ball: 0 if ball.sign() == 0 else decade(ball), bits)
+            if lead is None and not (outer and self.ball(bits).is_finite()):
+                raise self._undecided("the first digit")
+            shift = digits - 1 - (magnitude(self.ball(bits)) * 30103 // 100_000 if lead is None else lead)
+        else:
+            whole = self._settle(lambda ball: max(magnitude(ball.plain()), 0) * 3 // 10)
+            if whole is None:
+                raise self._undecided("the first digit")
+            if whole > MAX_DIGITS:
+                raise LimitError(f"the value is past the limit of {MAX_DIGITS} digits before the decimal point")
+            shift, bits = places, _bits_for(whole + places)
+        candidates: list[Rounded] = []
+
+        def judge(ball: Ball) -> Rounded | None:
+            if magnitude(ball.offset) > 4 * bits:
+                return None
+            ends = [
+                round_digits(end, digits, direction) if places is None else Rounded(round_integer(end, direction), 0)
+                for end in rounding_ends(ball)
+            ]
+            candidates.append(ends[direction == "up"])
+            # Ends far below the expected size are stand-ins, which have no digits of their own.
+            return ends[0] if ends[0] == ends[1] and (ends[0].exponent >= -2 or ball.is_exact) else None
+
+        result = (self * Value.of(10) ** shift)._settle(judge, bits)
+        if result is None:
+            if not (outer and candidates and direction != "nearest"):
+                raise self._undecided("the last digit")
+            result = candidates[-1]
+        return Rounded(result.mantissa, result.exponent - shift if result.mantissa or places is not None else 0)
+
+    def decimal(self, digits: int | None = None, *, places: int | None = None, round: str = "nearest") -> str:
+        """The value correctly rounded to `digits` significant digits (15 by default) or to `places` places.
+
+        `round` is "nearest" (ties to even), "down" (toward -∞) or "up" (toward +∞).
+
+        >>> (1 - Value.of(10) ** -35000).decimal(3, round="down"), Value.of(0.045).decimal(places=2)
+        ('0.999', '0.04')
+        """
+        rounded = self.rounded(digits, places=places, round=round)
+        return str(rounded) if places is None else rounded.fixed()
+
+    def enclosure(self, digits: int = 30) -> tuple[Fraction | Value, Fraction | Value]:
+        """Decimal bounds lo <= value <= hi: Fractions, or exact Values where the exponent is past a million."""
+        lo, hi = (self.rounded(digits, round=direction, outer=True) for direction in ("down", "up"))
+
+        def number(end: Rounded) -> Fraction | Value:
+            if abs(end.exponent) > 10**6:
+                return Value.of(10) ** end.exponent * end.mantissa
+            return to_fraction(end.mantissa * mpq(10) ** end.exponent)
+
+        return number(lo), number(hi)
+
+    def form(self) -> Form:
+        """The closed form. Raises NotExact if there is none, and LimitError if it is out of reach."""
+        return self.formula.closed_form()
+
+    def rational(self, max_bits: int = MAX_EXACT_BITS) -> mpq:
+        """The value as a gmpy2 rational; see `exact`."""
+        if self.constant is not None:
+            return self.constant
+        if (q := self.form().expanded(max_bits).rational()) is None:
+            raise NotExact("the exact form of this value is not a fraction; use sympy() for it, or decimal()")
+        return q
+
+    def exact(self) -> Fraction:
+        """The value as a Fraction. Raises NotExact if it is not known to be one, and LimitError if it is too large."""
+        return to_fraction(self.rational())
+
+    def exact_text(self) -> str:
+        """The closed form as text, such as '41/103' or '4/5 - sqrt(2)/40'."""
+        return written(self.form().expanded())
+
+    def sympy(self) -> Any:
+        """The closed form as a sympy expression."""
+        return to_sympy(self.form().expanded())
+
+    def latex(
+        self, digits: int | None = None, *, places: int | None = None, round: str = "nearest", exact: bool = False
+    ) -> str:
+        """The rounded value for math mode or, with `exact`, its closed form."""
+        if exact:
+            return written(self.form().expanded(), latex=True)
+        return decimal_latex(self.decimal(digits, places=places, round=round))
+
+    def __float__(self) -> float:
+        return float(self.decimal(25))
+
+    def __str__(self) -> str:
+        return self.decimal()
+
+    def __format__(self, spec: str) -> str:
+        """`.3f` gives 3 places, `.3g` 3 significant digits and `.3e` 4, each correctly rounded."""
+        layout, point, rest = spec.partition(".")
+        if point and not (rest[:-1].isdecimal() and rest[-1] in "efg"):
+            raise InputError(f"a Value takes the formats .Nf, .Ng and .Ne, not {spec!r}")
+        if rest.endswith("f"):
+            return format(self.decimal(places=int(rest[:-1])), layout)
+        return format(self.decimal(int(rest[:-1]) + rest.endswith("e") if point else None), layout)
+
+    def __repr__(self) -> str:
+        try:
+            return f"Value({self})"
+        except ExactprobError as refusal:
+            return f"<Value: {refusal}>"
+
+    def _repr_latex_(self) -> str:
+        ball = self.formula.ball(_FIRST_BITS)
+        if ball.is_exact and size(ball.centre) <= 200:
+            exact = self.latex(exact=True)
+            return f"${exact}$" if ball.centre.denominator == 1 else rf"${exact} \approx {self.latex()}$"
+        return f"${self.latex()}$"
+
+
+_NUMBERS = (Value, int, mpq, mpz, numbers.Number, fmpz, fmpq)
+
+
+def _checked(digits: int | None, places: int | None, direction: str) -> Direction:
+    if digits is not None and places is not None:
+        raise InputError("give digits or places, not both")
+    for name, count, least in (("digits", digits, 1), ("places", places, 0)):
+        if count is not None and (not isinstance(count, int) or isinstance(count, bool) or count < least):
+            raise InputError(f"{name} must be a whole number, at least {least}, not {count!r}")
+        if count is not None and count > MAX_DIGITS:
+            raise LimitError(f"{count} {name} is past the limit of {MAX_DIGITS}")
+    if direction not in DIRECTIONS:
+        raise unknown("rounding", str(direction), DIRECTIONS)
+    return direction  # type: ignore[return-value]

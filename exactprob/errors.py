@@ -1,0 +1,54 @@
+"""The ways in which a question goes unanswered. Each carries its exit status."""
+
+from collections.abc import Iterable
+
+
+class ExactprobError(Exception):
+    """A refusal, with its reason as the message."""
+
+    status = 2
+
+
+class InputError(ExactprobError, ValueError):
+    """The input is wrong, or the question has no meaning for this model."""
+
+
+class EmptyWindow(InputError):
+    """The window has probability 0, so nothing can be conditioned on it."""
+
+
+class NotExact(InputError):
+    """The value has no exact form of the kind that was asked for."""
+
+
+class LimitError(ExactprobError):
+    """The work is past a stated limit of size or cost."""
+
+    status = 3
+
+
+class Undecided(ExactprobError, ArithmeticError):
+    """Neither the highest precision nor the exact form settles a digit or a comparison."""
+
+    status = 3
+
+
+def quoted(text: object) -> str:
+    """User text as a message shows it: in quotes, on one line, and cut short when long."""
+    shown = str(text)
+    return repr(shown if len(shown) <= 70 else f"{shown[:50]}…{shown[-15:]}")
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among `known`, with the nearest one that is.
+
+    >>> print(unknown("query", "tv_totl", ["prob", "tv_total"]))
+    unknown query 'tv_totl'; did you mean tv_total?
+    """
+    from difflib import get_close_matches
+
+    spellings = {each.lower(): each for each in known}
+    if nearest := get_close_matches(name.lower()[:100], spellings, n=1):
+        return InputError(f"unknown {kind} {quoted(name)}; did you mean {spellings[nearest[0]]}?")
+    choices = f"; choose from {', '.join(spellings.values())}" if spellings else ""
+    return InputError(f"unknown {kind} {quoted(name)}{choices}")
