@@ -1,0 +1,46 @@
+"""Priors, constraints and windows, and the integer problem that they give at one N."""
+
+from exactprob.model.constraints import Constraint, Slab, read_constraint, read_function
+from exactprob.model.priors import (
+    Bernoulli,
+    Beta,
+    Block,
+    Categorical,
+    Component,
+    Die,
+    Dirichlet,
+    Prior,
+    Proportional,
+    Urn,
+    block_of,
+    block_size,
+    read_prior,
+)
+from exactprob.model.problem import Problem, Reduction, Row, integer_problem, reduced
+from exactprob.model.setting import Setting
+
+__all__ = [
+    "Bernoulli",
+    "Beta",
+    "Block",
+    "Categorical",
+    "Component",
+    "Constraint",
+    "Die",
+    "Dirichlet",
+    "Prior",
+    "Problem",
+    "Proportional",
+    "Reduction",
+    "Row",
+    "Setting",
+    "Slab",
+    "Urn",
+    "block_of",
+    "block_size",
+    "integer_problem",
+    "read_constraint",
+    "read_function",
+    "read_prior",
+    "reduced",
+]

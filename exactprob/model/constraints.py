@@ -1,0 +1,177 @@
+"""Constraints on empirical moments, and the slabs of laws that they describe at one N."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from exactprob.arithmetic import Value
+from exactprob.errors import InputError, quoted, unknown
+from exactprob.syntax import FUNCTIONS, Node, parse, read_rational, read_real
+
+_STATISTICS = ("mean", "sum", "freq", "count")
+_MIRRORED = {"=": "=", "<=": ">=", ">=": "<=", "<": ">", ">": "<"}
+
+
+class Slab(NamedTuple):
+    """The laws Q with lower <= Σ Q(x)·g(x) <= upper. An end that is None is absent, and an open end is strict.
+
+    An equality has one and the same Value at both ends. With `g` None, the ends bound Q(x) for every letter x.
+    """
+
+    g: tuple[mpq, ...] | None
+    lower: Value | None
+    upper: Value | None
+    text: str
+    open_lower: bool = False
+    open_upper: bool = False
+
+    def widened(self, epsilon: Value) -> Slab:
+        """The slab of the paper's (15). A strict end stays strict."""
+        if epsilon.constant == 0:
+            return self
+        lower = None if self.lower is None else self.lower - epsilon
+        return self._replace(lower=lower, upper=None if self.upper is None else self.upper + epsilon)
+
+    def linear(self, letters: int) -> list[Slab]:
+        """The same set as slabs that each have a `g`."""
+        if self.g is not None:
+            return [self]
+        return [self._replace(g=indicator(x, letters)) for x in range(letters)]
+
+
+def indicator(letter: int, letters: int) -> tuple[mpq, ...]:
+    return (mpq(0),) * letter + (mpq(1),) + (mpq(0),) * (letters - letter - 1)
+
+
+class Constraint(NamedTuple):
+    """One `where`: a statistic, and its relations to levels that may use N."""
+
+    g: tuple[mpq, ...] | None
+    """The function whose mean or sum is constrained, or None for a bound on every count."""
+    summed: bool
+    levels: tuple[tuple[str, Node], ...]
+    statistic: Node
+    text: str
+
+    @property
+    def varies(self) -> bool:
+        """Whether a level may change with N, on the scale of the mean. `sum(x) >= N/2` does not."""
+        return any(_degree(level) not in (self.summed, "any") for _, level in self.levels)
+
+    def slab(self, N: int | None) -> Slab:
+        """The constraint on the scale of the mean, not widened. N may be None unless the constraint `varies`."""
+        if N is None and self.varies:
+            raise InputError(f"the level of {quoted(self.text)} changes with N on the scale of the mean, so give N")
+        slab, n = Slab(self.g, None, None, self.text), Value.of(N or 1)
+        for relation, node in self.levels:
+            level = read_real(node, f"the level of {quoted(self.text)}", {"N": n}) / (n if self.summed else 1)
+            if relation in ("=", ">=", ">"):
+                slab = slab._replace(lower=level, open_lower=relation == ">")
+            if relation in ("=", "<=", "<"):
+                slab = slab._replace(upper=level, open_upper=relation == "<")
+        return slab
+
+
+def _degree(node: Node) -> int | str | None:
+    """The d for which the node is plainly c·N^d: "any" for a literal 0, and None where there is none."""
+    if not node.uses("N"):
+        return "any" if node.kind == "number" and not node.head else 0
+    degrees = [_degree(arg) for arg in node.args]
+    if node.kind == "product" and all(isinstance(d, int) for d in degrees):
+        return sum(d if sign == "*" else -d for sign, d in zip(node.head, degrees) if isinstance(d, int))
+    if node.kind == "sum" and len(set(degrees)) == 1:
+        return degrees[0]
+    return 1 if node.kind == "name" else None
+
+
+def letter_index(source: object, alphabet: Sequence[mpq]) -> int:
+    """The place of a letter in the alphabet."""
+    letter = read_rational(source, "a letter")
+    try:
+        return alphabet.index(letter)
+    except ValueError:
+        shown = alphabet if len(alphabet) <= 8 else [*alphabet[:3], "…", alphabet[-1]]
+        raise InputError(f"the letter {quoted(letter)} is not in the alphabet {', '.join(map(str, shown))}") from None
+
+
+def read_function(source: object, alphabet: Sequence[mpq]) -> tuple[mpq, ...]:
+    """A function's values on the alphabet, from an expression in x or from a list of them.
+
+    >>> read_function("abs(x - 2)", [1, 2, 3])
+    (mpq(1,1), mpq(0,1), mpq(1,1))
+    """
+    node = parse(source) if isinstance(source, str) else source
+    if isinstance(node, Node) and node.kind != "list":
+        if node.kind == "name" and node.head == "x":
+            return tuple(alphabet)
+        return tuple(read_rational(node, f"{quoted(node.text)} at x = {x}", {"x": Value.of(x)}) for x in alphabet)
+    if not hasattr(node, "__len__"):
+        raise InputError(f'a function is text, such as "x^2", or a list of its values, not {quoted(source)}')
+    values = node.args if isinstance(node, Node) else node
+    if len(values) != len(alphabet):
+        raise InputError(f"a list of {len(values)} values cannot be a function on {len(alphabet)} letters")
+    return tuple(read_rational(value, "a value of a function") for value in values)  # type: ignore[attr-defined]
+
+
+def _is_statistic(node: Node) -> bool:
+    extreme = node.head in ("max", "min") and [arg.text for arg in node.args] in (["count"], ["freq"])
+    return node.kind == "call" and (extreme or node.head in _STATISTICS)
+
+
+def _statistic_place(node: Node) -> int:
+    """Which side of a relation is the statistic."""
+    for part in node.walk():
+        if part.kind == "call" and part.head not in (*_STATISTICS, *FUNCTIONS):
+            raise unknown("statistic", part.head, _STATISTICS)
+    if node.kind != "relation":
+        raise InputError(f"the constraint {quoted(node.text)} needs =, <=, >=, < or >, as in mean(x) = 0.8")
+    places = [place for place, side in enumerate(node.args) if _is_statistic(side)]
+    if len(places) != 1 or sum(map(_is_statistic, node.walk())) != 1:
+        raise InputError(
+            f"the constraint {quoted(node.text)} must have one of mean(f), sum(f), freq(letter) or count(letter) alone"
+            " on one side; put arithmetic inside it, as in mean(2*x + 1) = 10 or sum([1, -1, 0]) >= 0"
+        )
+    directions = "".join(relation[0] for relation in node.head)
+    if len(directions) > 1 and (places != [1] or directions not in ("<<", ">>")):
+        raise InputError(f"the chain {quoted(node.text)} must run one way, as in 40 <= count(1) <= 69")
+    return places[0]
+
+
+def read_constraint(source: str | Node, alphabet: Sequence[mpq]) -> Constraint:
+    """
+    >>> slab = read_constraint("1 < count(2) <= N/2", [1, 2]).slab(10)
+    >>> slab.g, slab.lower.exact_text(), slab.open_lower, slab.upper.exact_text()
+    ((mpq(0,1), mpq(1,1)), '1/10', True, '1/2')
+    """
+    if not isinstance(source, str | Node):
+        raise InputError(f'a constraint must be text, such as "mean(x) = 0.8", not {quoted(source)}')
+    node = parse(source) if isinstance(source, str) else source
+    place = _statistic_place(node)
+    statistic = node.args[place]
+    levels = [(_MIRRORED[relation], side) for relation, side in zip(node.head[:place], node.args)]
+    levels += zip(node.head[place:], node.args[place + 1 :])
+    if len(statistic.args) != 1:
+        raise InputError(f"{quoted(statistic.text)} takes one argument; a list goes in brackets: mean([1, 0, 2])")
+    argument, name = statistic.args[0], statistic.head
+    if name in ("max", "min"):
+        if any(relation[0] != ("<" if name == "max" else ">") for relation, _ in levels):
+            raise InputError(f"{quoted(node.text)} is not a bound on every letter: max(count) <= c or min(count) >= c")
+        g, name = None, argument.head
+    elif name in ("mean", "sum"):
+        g = read_function(argument, alphabet)
+    else:
+        g = indicator(letter_index(argument, alphabet), len(alphabet))
+    for _, level in levels:
+        check_names(level, f"the level of {quoted(node.text)}")
+    return Constraint(g, name in ("sum", "count"), tuple(levels), statistic, node.text)
+
+
+def check_names(node: Node, what: str) -> None:
+    """Refuse an expression in N that uses any other name, before there is an N to evaluate it at."""
+    for part in node.walk():
+        known = FUNCTIONS if part.kind == "call" else ("N", "pi")
+        if part.kind in ("call", "name") and part.head not in known:
+            read_real(part, what, {"N": Value.of(1)})

@@ -1,0 +1,211 @@
+"""Exchangeable priors: mixtures of fixed baselines, Dirichlet priors and urns."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+from gmpy2 import mpq
+
+from exactprob.arithmetic import rising
+from exactprob.errors import InputError, LimitError, quoted, unknown
+from exactprob.syntax import Node, parse, read_integer, read_rational, whole
+
+MAX_LETTERS = 10_000
+MAX_BALLS = 10**100
+
+Block: TypeAlias = tuple[tuple[int, int], ...]
+"""Some draws, up to their order: pairs (index of a letter, its count > 0), by rising index."""
+
+
+def block_of(letters: Iterable[int]) -> Block:
+    """
+    >>> block_of([2, 0, 2])
+    ((0, 1), (2, 2))
+    """
+    return tuple(sorted(Counter(letters).items()))
+
+
+def block_size(block: Block) -> int:
+    return sum(count for _, count in block)
+
+
+class Component(NamedTuple):
+    """A sequence in which each letter is drawn in proportion to its weight, and a draw adds `step` to that weight.
+
+    Step 0 is a fixed baseline, whose weights add up to 1. Step 1 is a Dirichlet prior, and step -1 an urn.
+    """
+
+    weights: tuple[mpq, ...]
+    step: int
+    text: str
+
+    def probability(self, block: Block) -> mpq:
+        """The prior probability of a block in one given order. Requires an urn to hold that many balls.
+
+        >>> Urn(2, 1).components[0].probability(block_of([0, 0]))
+        mpq(1,3)
+        """
+        top = mpq(1)
+        for letter, count in block:
+            top *= rising(self.weights[letter], count, self.step)
+        return top / rising(sum(self.weights), block_size(block), self.step) if self.step else top
+
+
+@dataclass(frozen=True)
+class Prior:
+    """Components over one alphabet, with their weights. `1/2*A + 1/2*B` builds a mixture."""
+
+    weights: tuple[mpq, ...]
+    components: tuple[Component, ...]
+    alphabet: tuple[mpq, ...] | None
+    """The alphabet that goes without saying, or None where the components differ about it."""
+
+    def __mul__(self, weight: object) -> Prior:
+        factor = read_rational(weight, "a mixture weight")
+        if factor < 0:
+            raise InputError(f"a mixture weight cannot be negative, and {quoted(factor)} is")
+        return Prior(tuple(factor * w for w in self.weights), self.components, self.alphabet)
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, divisor: object) -> Prior:
+        if not (number := read_rational(divisor, "a mixture weight")):
+            raise InputError("a mixture weight: division by zero")
+        return self * (1 / number)
+
+    def __add__(self, other: Prior) -> Prior:
+        if not isinstance(other, Prior):
+            return NotImplemented
+        if self.size != other.size:
+            raise InputError(f"a mixture needs one alphabet, but its parts have {self.size} and {other.size} letters")
+        alphabet = self.alphabet if self.alphabet == other.alphabet else None
+        return Prior(self.weights + other.weights, self.components + other.components, alphabet)
+
+    @property
+    def size(self) -> int:
+        """The number of letters."""
+        return len(self.components[0].weights)
+
+    def __str__(self) -> str:
+        """Text that reads back as this prior."""
+        return " + ".join(c.text if w == 1 else f"{w}*{c.text}" for w, c in zip(self.weights, self.components))
+
+    __repr__ = __str__
+
+
+def _numbers(name: str, sources: Sequence[object], *, positive: bool = False) -> list[mpq]:
+    if len(sources) == 1 and isinstance(sources[0], Node):
+        sources = sources[0].args if sources[0].kind == "list" else sources
+    elif len(sources) == 1 and isinstance(sources[0], Iterable) and not isinstance(sources[0], str):
+        sources = list(sources[0])
+    if not sources:
+        raise InputError(f"{name} needs a number for each letter")
+    if len(sources) > MAX_LETTERS:
+        raise LimitError(f"{name} is past the limit of {MAX_LETTERS} letters")
+    numbers = [read_rational(source, f"an argument of {name}") for source in sources]
+    if min(numbers) < 0 or (positive and not all(numbers)):
+        raise InputError(f"the arguments of {name} must be {'above' if positive else 'at least'} 0, not {min(numbers)}")
+    if name != "Bernoulli" and not any(numbers):
+        raise InputError(f"the arguments of {name} cannot all be 0")
+    return numbers
+
+
+def _prior(name: str, shown: Iterable[object], weights: Sequence[mpq], step: int, first: int = 1) -> Prior:
+    component = Component(tuple(weights), step, f"{name}({', '.join(map(str, shown))})")
+    return Prior((mpq(1),), (component,), tuple(map(mpq, range(first, first + len(weights)))))
+
+
+def Bernoulli(p: object) -> Prior:
+    """Independent draws of 1 with probability p, and otherwise of 0."""
+    numbers = _numbers("Bernoulli", [p])
+    if len(numbers) > 1 or numbers[0] > 1:
+        raise InputError(f"Bernoulli takes one probability, from 0 to 1, not {quoted(', '.join(map(str, numbers)))}")
+    return _prior("Bernoulli", numbers, [1 - numbers[0], numbers[0]], 0, first=0)
+
+
+def Categorical(*probabilities: object) -> Prior:
+    """Independent draws with these probabilities, which must add up to 1."""
+    numbers = _numbers("Categorical", probabilities)
+    if (mass := sum(numbers)) != 1:
+        raise InputError(f"the probabilities of Categorical add up to {mass}, not 1; Proportional(…) normalises them")
+    return _prior("Categorical", numbers, numbers, 0)
+
+
+def Proportional(*weights: object) -> Prior:
+    """Independent draws with probabilities in proportion to these weights."""
+    numbers = _numbers("Proportional", weights)
+    mass = sum(numbers)
+    return _prior("Proportional", numbers, [weight / mass for weight in numbers], 0)
+
+
+def Die(k: object) -> Prior:
+    """Independent throws of a fair die with the faces 1, …, k."""
+    faces = read_integer(k, "the number of faces of Die", 1, MAX_LETTERS)
+    return _prior("Die", [faces], [mpq(1, faces)] * faces, 0)
+
+
+def Beta(a: object, b: object) -> Prior:
+    """A coin whose probability of a 1 has the law Beta(a, b)."""
+    numbers = _numbers("Beta", [a, b], positive=True)
+    return _prior("Beta", numbers, numbers[::-1], 1, first=0)
+
+
+def Dirichlet(*shapes: object) -> Prior:
+    """Independent draws from a law that has a Dirichlet prior. A letter of shape 0 is never drawn."""
+    numbers = _numbers("Dirichlet", shapes)
+    return _prior("Dirichlet", numbers, numbers, 1)
+
+
+def Urn(*balls: object) -> Prior:
+    """Draws without replacement from an urn with these numbers of balls."""
+    numbers = _numbers("Urn", balls)
+    return _prior("Urn", [whole(count, "a number of balls in Urn", 0, MAX_BALLS) for count in numbers], numbers, -1)
+
+
+_FAMILIES: dict[str, Callable[..., Prior]] = {
+    family.__name__.lower(): family for family in (Bernoulli, Categorical, Proportional, Die, Beta, Dirichlet, Urn)
+}
+_FORMS = {"bernoulli": "Bernoulli(p)", "die": "Die(k)", "beta": "Beta(a, b)"}
+
+
+def _mixture(node: Node) -> Prior:
+    if node.kind == "call" and (name := node.head.lower()) in _FAMILIES:
+        if name in _FORMS and len(node.args) != _FORMS[name].count(",") + 1:
+            raise InputError(f"{quoted(node.text)} has the wrong number of arguments: write {_FORMS[name]}")
+        return _FAMILIES[name](*node.args)
+    if node.kind == "sum":
+        parts = [_mixture(term) * (1 if sign == "+" else -1) for sign, term in zip(node.head, node.args)]
+        return sum(parts[1:], parts[0])
+    if node.kind == "product":
+        factors = [(sign, factor) for sign, factor in zip(node.head, node.args) if not _holds_prior(factor)]
+        parts = [_mixture(factor) for sign, factor in zip(node.head, node.args) if sign == "*" and _holds_prior(factor)]
+        if len(parts) == 1 == len(node.args) - len(factors):
+            prior = parts[0]
+            for sign, factor in factors:
+                prior = prior * factor if sign == "*" else prior / factor
+            return prior
+    for part in node.walk():
+        if part.kind in ("call", "name") and part.head.lower() not in _FAMILIES:
+            raise unknown("prior", part.head, [family.__name__ for family in _FAMILIES.values()])
+    raise InputError(f"{quoted(node.text)} is not a prior, such as Die(6) or 1/2*Bernoulli(0.2) + 1/2*Beta(2, 2)")
+
+
+def _holds_prior(node: Node) -> bool:
+    return any(part.kind == "call" and part.head.lower() in _FAMILIES for part in node.walk())
+
+
+def read_prior(source: str | Prior) -> Prior:
+    """A prior whose mixture weights add up to 1.
+
+    >>> read_prior("bernoulli(.2)/4 + 0.75*Beta(2, 2)")
+    1/4*Bernoulli(1/5) + 3/4*Beta(2, 2)
+    """
+    if not isinstance(source, str | Prior):
+        raise InputError(f'the prior must be text, such as "Die(6)", not {quoted(source)}')
+    prior = _mixture(parse(source)) if isinstance(source, str) else source
+    if (mass := sum(prior.weights)) != 1:
+        raise InputError(f"the weights of the mixture add up to {mass}, not 1")
+    return prior

@@ -1,0 +1,97 @@
+"""What a user states: a prior, its alphabet, constraints and a window."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from exactprob.arithmetic import Value
+from exactprob.errors import InputError, LimitError, quoted
+from exactprob.model.constraints import Constraint, Slab, check_names, letter_index, read_constraint
+from exactprob.model.priors import Block, Prior, block_of, read_prior
+from exactprob.syntax import Node, parse, parse_list, read_rational, read_real
+
+MAX_CONSTRAINTS = 200
+
+
+class Setting(NamedTuple):
+    """A model as data, read and checked."""
+
+    prior: Prior
+    alphabet: tuple[mpq, ...]
+    constraints: tuple[Constraint, ...]
+    window: Node
+
+    @staticmethod
+    def read(
+        prior: str | Prior, where: str | Iterable[str] = (), window: object = 0, alphabet: object = None
+    ) -> Setting:
+        prior = read_prior(prior)
+        letters = _read_alphabet(alphabet, prior)
+        texts = list(where) if isinstance(where, Iterable) and not isinstance(where, str) else [where]
+        if len(texts) > MAX_CONSTRAINTS:
+            raise LimitError(f"the model is past the limit of {MAX_CONSTRAINTS} constraints")
+        radius = parse(window if isinstance(window, str) else read_real(window, "the window").exact_text())
+        check_names(radius, "the window")
+        setting = Setting(prior, letters, tuple(read_constraint(text, letters) for text in texts), radius)
+        if not radius.uses("N"):
+            setting.epsilon(None)
+        return setting
+
+    def epsilon(self, N: int | None) -> Value:
+        """The window's radius. N may be None if the window does not use it."""
+        if N is None and self.window.uses("N"):
+            raise InputError(f"the window {quoted(self.window.text)} changes with N, so give N")
+        radius = read_real(self.window, "the window", {"N": Value.of(N or 1)})
+        if radius < 0:
+            at = f" at N = {N}" if N else ""
+            raise InputError(f"the window {quoted(self.window.text)} is negative{at}, and a radius cannot be")
+        return radius
+
+    def slabs(self, N: int | None) -> list[Slab]:
+        """The constraint set E, one slab for each constraint, not widened."""
+        return [constraint.slab(N) for constraint in self.constraints]
+
+    def letter(self, source: object) -> int:
+        """The index of a letter that is given as text or as a number."""
+        return letter_index(source, self.alphabet)
+
+    def block(self, letters: Iterable[object]) -> Block:
+        return block_of(map(self.letter, letters))
+
+    def baseline(self, what: str) -> tuple[mpq, ...]:
+        """μ, where the prior is one fixed baseline. Under any other prior, `what` is refused."""
+        components = {c.weights if not c.step else None for w, c in zip(self.prior.weights, self.prior.components) if w}
+        if len(components) > 1 or (weights := components.pop()) is None:
+            raise InputError(
+                f"{what} belongs to one fixed baseline μ, and the prior {quoted(self.prior)} has "
+                + ("no μ" if all(c.step < 0 for c in self.prior.components) else "a random μ")
+            )
+        return weights
+
+    def keys(self) -> dict[str, str | list[str]]:
+        """The keys of a model file that reads back as this model."""
+        return {
+            "prior": str(self.prior),
+            "alphabet": [str(letter) for letter in self.alphabet],
+            "where": [constraint.text for constraint in self.constraints],
+            "window": self.window.text,
+        }
+
+
+def _read_alphabet(source: object, prior: Prior) -> tuple[mpq, ...]:
+    if source is None:
+        if prior.alphabet is None:
+            raise InputError(f"the parts of {quoted(prior)} have the letters 0, 1 and 1, 2, so give the alphabet")
+        return prior.alphabet
+    if not isinstance(source, Iterable):
+        raise InputError(f"the alphabet must be a list of numbers, not {quoted(source)}")
+    items = parse_list(source) if isinstance(source, str) else list(source)
+    if len(items) != prior.size:
+        raise InputError(f"the alphabet has {len(items)} letters, but the prior {quoted(prior)} has {prior.size}")
+    letters = tuple(read_rational(item, "a letter of the alphabet") for item in items)
+    if len(set(letters)) < len(letters):
+        raise InputError(f"the alphabet has the letter {quoted(max(letters, key=letters.count))} more than once")
+    return letters

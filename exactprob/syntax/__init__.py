@@ -1,0 +1,19 @@
+"""The one reader of user text. It builds a tree from a whitelist, and nothing is ever run as code."""
+
+from exactprob.syntax.evaluate import FUNCTIONS, evaluate, read_integer, read_rational, read_real, whole
+from exactprob.syntax.horizons import read_horizon, read_horizons
+from exactprob.syntax.parser import Node, parse, parse_list
+
+__all__ = [
+    "FUNCTIONS",
+    "Node",
+    "evaluate",
+    "parse",
+    "parse_list",
+    "read_horizon",
+    "read_horizons",
+    "read_integer",
+    "read_rational",
+    "read_real",
+    "whole",
+]

@@ -1,0 +1,125 @@
+"""Trees to numbers."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from itertools import pairwise
+
+from gmpy2 import mpq
+
+from exactprob.arithmetic import RELATIONS, Value, maximum, minimum, pi, product, rational, total
+from exactprob.arithmetic.convert import MAX_INPUT_DIGITS
+from exactprob.errors import InputError, LimitError, NotExact, quoted, unknown
+from exactprob.syntax.parser import Node, parse
+
+FUNCTIONS: dict[str, Callable[..., Value]] = {
+    "sqrt": Value.sqrt,
+    "exp": Value.exp,
+    "log": Value.log,
+    "ln": Value.log,
+    "erf": Value.erf,
+    "abs": abs,
+    "floor": lambda x: Value.of(math.floor(x)),
+    "ceil": lambda x: Value.of(math.ceil(x)),
+    "min": minimum,
+    "max": maximum,
+}
+
+
+def evaluate(
+    node: Node,
+    names: Mapping[str, Value],
+    resolve: Callable[[Node], Value | None] | None = None,
+    known: Iterable[str] = (),
+) -> Value:
+    """The value of a tree, given its variables. A relation counts 1 if it holds, and 0 if not.
+
+    `resolve` gives the value of any further name or call that it knows, and `known` lists those for messages.
+
+    >>> evaluate(parse("2^3^2 / sqrt(N)"), {"N": Value.of(4)}).exact()
+    Fraction(256, 1)
+    """
+
+    def value(node: Node) -> Value:
+        match node.kind:
+            case "number":
+                return Value.of(node.head)
+            case "sum":
+                return total(value(arg) if sign == "+" else -value(arg) for sign, arg in zip(node.head, node.args))
+            case "product":
+                top, bottom = ([value(arg) for s, arg in zip(node.head, node.args) if s == sign] for sign in "*/")
+                return product(top) / product(bottom) if bottom else product(top)
+            case "power":
+                return value(node.args[0]) ** value(node.args[1])
+            case "relation":
+                links = zip(node.head, pairwise(map(value, node.args)))
+                return Value.of(int(all(RELATIONS[relation]((a - b).sign(), 0) for relation, (a, b) in links)))
+            case "name" if node.head in names:
+                return names[node.head]
+            case "name" if node.head == "pi":
+                return pi()
+            case "call" if node.head in FUNCTIONS:
+                if not node.args or (len(node.args) > 1 and node.head not in ("min", "max")):
+                    raise InputError(f"{quoted(node.text)} has the wrong number of arguments")
+                return FUNCTIONS[node.head](*map(value, node.args))
+            case "name" | "call":
+                return named(node)
+        raise InputError(f"{quoted(node.text)} stands where a number is expected")
+
+    def named(node: Node) -> Value:
+        if resolve and (found := resolve(node)) is not None:
+            return found
+        if node.head in names:
+            raise InputError(f"{quoted(node.text)} is not a function; write {node.head}*(…) for a product")
+        if node.head in FUNCTIONS:
+            raise InputError(f"{node.head} needs its argument in brackets, as in {node.head}(2)")
+        if node.head in ("N", "m", "x"):
+            raise InputError(f"{node.head} has no value here")
+        raise unknown("function" if node.kind == "call" else "name", node.head, [*known, *names, *FUNCTIONS])
+
+    return value(node)
+
+
+def _tree(source: object) -> Node | None:
+    return parse(source) if isinstance(source, str) else source if isinstance(source, Node) else None
+
+
+def read_real(source: object, what: str, names: Mapping[str, Value] | None = None) -> Value:
+    """Text, a tree or any library's number as a Value. `what` names it in a refusal."""
+    try:
+        node = _tree(source)
+        return Value.of(source) if node is None else evaluate(node, names or {})
+    except InputError as error:
+        raise InputError(f"{what}: {error}") from None
+
+
+def read_rational(source: object, what: str, names: Mapping[str, Value] | None = None) -> mpq:
+    """Like `read_real`, for a number that must be rational.
+
+    >>> read_rational("10^-2 + 1/3", "p")
+    mpq(103,300)
+    """
+    if isinstance(source, int | mpq) and not isinstance(source, bool):
+        return rational(source)
+    number = read_real(source, what, names)
+    if number.constant is not None:
+        return number.constant
+    shown = quoted(source.text if isinstance(source, Node) else source)
+    try:
+        return number.rational(max_bits=MAX_INPUT_DIGITS * 10 // 3)
+    except NotExact:
+        raise InputError(f"{what} must be rational, and {shown} is not") from None
+    except LimitError:
+        raise LimitError(f"{what}: {shown} is past the limit of {MAX_INPUT_DIGITS} digits for a number") from None
+
+
+def whole(number: mpq, what: str, least: int, most: int) -> int:
+    """A rational as an integer. Below `least` it is wrong, and above `most` it is past a limit."""
+    if number.denominator != 1 or number < least:
+        raise InputError(f"{what} must be a whole number, at least {least}, not {quoted(number)}")
+    if number > most:
+        raise LimitError(f"{what} is past the limit of {most if most < 10**7 else format(most, '.0e')}")
+    return int(number)
+
+
+def read_integer(source: object, what: str, least: int, most: int) -> int:
+    return whole(read_rational(source, what), what, least, most)

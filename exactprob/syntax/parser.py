@@ -1,0 +1,238 @@
+"""Text to a tree. A spelling that people read in two ways is refused, with both ways written out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from math import gcd
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from exactprob.arithmetic import read_decimal
+from exactprob.errors import InputError, LimitError, quoted
+
+MAX_TEXT = 200_000
+MAX_NESTING = 50
+
+Kind: TypeAlias = Literal["number", "name", "call", "keyword", "list", "sum", "product", "power", "relation"]
+
+_TYPESET = str.maketrans(
+    {"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "÷": "/"}
+    | {"½": "(1/2)", "⅓": "(1/3)", "⅔": "(2/3)", "¼": "(1/4)", "¾": "(3/4)", "ε": "epsilon", "δ": "delta", "π": "pi"}
+)
+_SUPERSCRIPTS = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
+_DIGITS = r"[0-9]+(?:_[0-9]+)*"
+_TOKEN = re.compile(
+    rf"\s*(?:(?P<number>(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][-+]?[0-9]+)?)"
+    r"|(?P<name>[A-Za-z_][A-Za-z0-9_]*)|(?P<sign>\*\*|[<>=]=|=[<>]|[-+*/^()\[\],<>=])|(?P<other>\S))"
+)
+_SYNONYMS = {"**": "^", "==": "=", "=<": "<=", "=>": ">="}
+_RELATIONS = ("=", "<=", ">=", "<", ">")
+_ADVICE = {
+    "√": "write sqrt(N)",
+    "%": "write 5% as 0.05",
+    "|": "write abs(x)",
+    "{": "use round brackets, as in N^(-1/2)",
+    ";": "separate items with commas",
+    "!": "the relations are =, <=, >=, < and >, and there is no factorial",
+}
+
+
+class Node(NamedTuple):
+    """A piece of an expression, and the text that it was read from.
+
+    kind       head                                    args
+    number     the rational
+    name       the name
+    call       the function's name                     its arguments, keywords among them
+    keyword    the name before "="                     the value
+    list                                               the items
+    sum        "+" or "-" for each term                the terms
+    product    "*" or "/" for each factor              the factors
+    power                                              base and exponent
+    relation   the relations between the sides         the sides
+    """
+
+    kind: Kind
+    head: Any
+    args: tuple[Node, ...]
+    text: str
+
+    def walk(self) -> Iterator[Node]:
+        """This node and all that are below it."""
+        yield self
+        for arg in self.args:
+            yield from arg.walk()
+
+    def uses(self, name: str) -> bool:
+        return any(node.kind == "name" and node.head == name for node in self.walk())
+
+
+class _Token(NamedTuple):
+    kind: str
+    text: str
+    start: int
+    end: int
+
+
+class _Parser:
+    """Recursive descent, from the loosest binding to the tightest: relation, sum, product, power, atom."""
+
+    def __init__(self, text: str) -> None:
+        if len(text) > MAX_TEXT:
+            raise LimitError(f"{quoted(text)} is past the limit of {MAX_TEXT} characters for an expression")
+        if not text.isascii():
+            lower = str.maketrans(_SUPERSCRIPTS, "-0123456789")
+            text = re.sub(f"[{_SUPERSCRIPTS}]+", lambda power: f"^({power[0].translate(lower)})", text)
+            text = text.translate(_TYPESET)
+        self.text, self.position, self.depth = text.strip(), 0, 0
+        self.tokens = [
+            _Token(_SYNONYMS.get(found[kind], found[kind]) if kind == "sign" else kind, found[kind], *found.span(kind))
+            for found in _TOKEN.finditer(self.text)
+            if (kind := found.lastgroup)
+        ]
+        self.tokens.append(_Token("end", "", len(self.text), len(self.text)))
+
+    @property
+    def next(self) -> _Token:
+        return self.tokens[self.position]
+
+    def take(self, *kinds: str) -> str | None:
+        kind = self.tokens[self.position].kind
+        if kind not in kinds:
+            return None
+        self.position += 1
+        return kind
+
+    def error(self, reason: str) -> InputError:
+        return InputError(f"cannot read {quoted(self.text)}: {reason}")
+
+    def unexpected(self, wanted: str) -> InputError:
+        token = self.next
+        if token.kind == "end":
+            return self.error(f"it ends where {wanted} should follow")
+        advice = _ADVICE.get(token.text, f"expected {wanted}")
+        if token.text in ("and", "&"):
+            advice = "give each constraint separately"
+        elif token.kind in ("name", "(") or token.kind == "number" != self.tokens[self.position - 1].kind:
+            advice += "; a product is written with *"
+        return self.error(f"unexpected {quoted(token.text)} at character {token.start + 1}; {advice}")
+
+    def node(self, kind: Kind, head: object, args: list[Node], start: int) -> Node:
+        return Node(kind, head, tuple(args), self.text[start : self.tokens[self.position - 1].end])
+
+    def nested(self, read: Callable[[], Node]) -> Node:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise LimitError(f"{quoted(self.text)} is past the limit of {MAX_NESTING} levels of nesting")
+        node = read()
+        self.depth -= 1
+        return node
+
+    def items(self, closing: str) -> list[Node]:
+        items = []
+        while not self.take(closing):
+            items.append(self.nested(self.item))
+            if self.take(","):
+                if re.fullmatch(r"0[0-9]+(\.[0-9]*)?", self.next.text):
+                    raise self.error("a comma separates items; write a thousand as 1000 or 1_000, and a tenth as 0.1")
+            elif self.next.kind != closing:
+                raise self.unexpected("an operator" if closing == "end" else f"',' or '{closing}'")
+        return items
+
+    def item(self) -> Node:
+        name = self.next
+        if name.kind == "name" and name.text != "x" and self.tokens[self.position + 1].text == "=":
+            self.position += 2
+            return self.node("keyword", name.text, [self.relation()], name.start)
+        return self.relation()
+
+    def relation(self) -> Node:
+        start, relations = self.next.start, []
+        sides = [self.sum()]
+        while relation := self.take(*_RELATIONS):
+            relations.append(relation)
+            sides.append(self.sum())
+        return self.node("relation", tuple(relations), sides, start) if relations else sides[0]
+
+    def sum(self) -> Node:
+        start, signs = self.next.start, ["+"]
+        terms = [self.product()]
+        while sign := self.take("+", "-"):
+            signs.append(sign)
+            terms.append(self.product())
+        return self.node("sum", tuple(signs), terms, start) if len(terms) > 1 else terms[0]
+
+    def product(self) -> Node:
+        start, signs = self.next.start, ["*"]
+        factors = [self.power()]
+        while True:
+            juxtaposed = self.tokens[self.position - 1].kind == "number" and self.next.kind in ("name", "(")
+            juxtaposed &= self.next.text != "and"
+            if not (sign := "*" if juxtaposed else self.take("*", "/")):
+                return self.node("product", tuple(signs), factors, start) if len(factors) > 1 else factors[0]
+            last, factor = factors[-1], self.power()
+            if juxtaposed and signs[-1] == "/":
+                raise self.ambiguous(f"…/({last.text}*{factor.text})", f"…/{last.text}*{factor.text}")
+            if juxtaposed and any(node.kind == "power" for node in last.walk()):
+                raise self.error(f"write * between {last.text} and {factor.text}, or put the exponent in brackets")
+            if sign == "/":
+                self.refuse_loose_exponent(last, factor)
+            signs.append(sign)
+            factors.append(factor)
+
+    def ambiguous(self, first: str, second: str) -> InputError:
+        return self.error(f"it can be read in two ways; write {first} or {second}")
+
+    def refuse_loose_exponent(self, power: Node, divisor: Node) -> None:
+        """N^-1/2 is 1/(2N) by the rules, and nearly always N^(-1/2) by intent. x^2/2 is left to the rules."""
+        found = re.fullmatch(r"(.+?)\s*(?:\^|\*\*)\s*([-+]?\s*[0-9]{1,9})", power.text)
+        if found and re.fullmatch("[0-9]{1,9}", divisor.text):
+            base, p, q = found[1], int(found[2].replace(" ", "")), int(divisor.text)
+            if gcd(p, q) == 1 < q and (p == 1 or power.uses("N") or (p < 0 and power.uses("x"))):
+                raise self.ambiguous(f"{base}^({p}/{q})", f"({power.text})/{q}")
+
+    def power(self) -> Node:
+        start = self.next.start
+        if sign := self.take("+", "-"):
+            return self.node("sum", (sign,), [self.nested(self.power)], start)
+        base = self.atom()
+        return self.node("power", None, [base, self.nested(self.power)], start) if self.take("^") else base
+
+    def atom(self) -> Node:
+        token = self.next
+        match self.take("number", "name", "(", "["):
+            case "number":
+                return Node("number", read_decimal(token.text.replace("_", "")), (), token.text)
+            case "name" if self.take("("):
+                return self.node("call", token.text, self.items(")"), token.start)
+            case "name":
+                return Node("name", token.text, (), token.text)
+            case "[":
+                return self.node("list", None, self.items("]"), token.start)
+            case "(":
+                inner = self.nested(self.relation)
+                if not self.take(")"):
+                    raise self.unexpected("')'")
+                return self.node(inner.kind, inner.head, list(inner.args), token.start)
+        raise self.unexpected("a number or a name")
+
+
+def parse(text: str) -> Node:
+    """One expression or relation.
+
+    >>> [side.text for side in parse("2N ≤ x**2").args]
+    ['2N', 'x**2']
+    """
+    parser = _Parser(text)
+    node = parser.relation()
+    if parser.next.kind == ",":
+        raise parser.error("a number has no comma; write a thousand as 1000 or 1_000, and a tenth as 0.1")
+    if not parser.take("end"):
+        raise parser.unexpected("an operator")
+    return node
+
+
+def parse_list(text: str) -> tuple[Node, ...]:
+    """Expressions with commas between them, with or without square brackets around them."""
+    items = _Parser(text).items("end")
+    return items[0].args if len(items) == 1 and items[0].kind == "list" else tuple(items)
