@@ -1,0 +1,126 @@
+"""A table in each format, line by line, so that rows can be written as they are computed."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from exactprob.display.cells import Cell, Number, as_csv, as_html, as_latex, as_markdown, latex_text, plain
+
+if TYPE_CHECKING:
+    from exactprob.display.tables import Table
+
+WIDTH = 100
+
+
+def _sample(table: Table) -> tuple[Sequence[Sequence[Cell]], Iterator[Sequence[Cell]]]:
+    """The rows that decide the layout, and all rows. Of a stream, only the first is known in time."""
+    rows = iter(table.rows)
+    if isinstance(table.rows, Sequence):
+        return table.rows, rows
+    first = [row for row in [next(rows, None)] if row is not None]
+    return first, chain(first, rows)
+
+
+def _numeric(table: Table, sample: Sequence[Sequence[Cell]]) -> list[bool]:
+    return [any(isinstance(row[j], Number) for row in sample) for j in range(len(table.columns))]
+
+
+def _wrapped(text: str) -> list[str]:
+    return textwrap.wrap(plain(text), WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+
+
+def text(table: Table) -> Iterator[str]:
+    sample, rows = _sample(table)
+    right = _numeric(table, sample)
+    widths = [max(len(plain(row[j])) for row in (table.columns, *sample)) for j in range(len(table.columns))]
+    widths = [max(width, least) for width, least in zip(widths, chain(table.widths, [0] * len(widths)))]
+
+    def line(row: Sequence[Cell]) -> str:
+        cells = (plain(c).rjust(w) if r else plain(c).ljust(w) for c, w, r in zip(row, widths, right))
+        return "  ".join(cells).rstrip()
+
+    yield from _wrapped(table.title)
+    if any(table.columns):
+        yield line(table.columns)
+        yield line(["-" * min(width, WIDTH) for width in widths])
+    yield from map(line, rows)
+    for note in table.notes:
+        yield from _wrapped(note)
+
+
+def markdown(table: Table) -> Iterator[str]:
+    sample, rows = _sample(table)
+    if table.title:
+        yield from (f"**{as_markdown(table.title).strip()}**", "")
+    if table.columns:
+        yield f"| {' | '.join(map(as_markdown, table.columns))} |"
+        yield f"|{'|'.join('--:' if right else '---' for right in _numeric(table, sample))}|"
+    for row in rows:
+        yield f"| {' | '.join(map(as_markdown, row))} |"
+    for note in table.notes:
+        yield from ("", as_markdown(note).strip())
+
+
+def latex(table: Table) -> Iterator[str]:
+    """A booktabs tabular. With a title, it stands in a table environment under that caption."""
+    sample, rows = _sample(table)
+    if table.title:
+        yield from (r"\begin{table}", r"\centering", rf"\caption{{{latex_text(table.title)}}}")
+    if table.label:
+        yield rf"\label{{{table.label}}}"
+    if table.columns:
+        yield rf"\begin{{tabular}}{{{''.join('r' if right else 'l' for right in _numeric(table, sample))}}}"
+        yield from (r"\toprule", rf"{' & '.join(map(as_latex, table.columns))} \\", r"\midrule")
+        yield from (rf"{' & '.join(map(as_latex, row))} \\" for row in rows)
+        yield from (r"\bottomrule", r"\end{tabular}")
+    for note in table.notes:
+        yield rf"\par\smallskip{{\footnotesize {latex_text(note)}\par}}"
+    if table.title:
+        yield r"\end{table}"
+
+
+def html(table: Table) -> Iterator[str]:
+    yield f"<table><caption>{as_html(table.title)}</caption>" if table.title else "<table>"
+    if any(table.columns):
+        yield f"<tr>{''.join(f'<th>{as_html(cell)}</th>' for cell in table.columns)}</tr>"
+    for row in table.rows:
+        sides = ("right" if isinstance(cell, Number) else "left" for cell in row)
+        yield "<tr>" + "".join(f'<td style="text-align:{s}">{as_html(c)}</td>' for s, c in zip(sides, row)) + "</tr>"
+    yield "</table>"
+    yield from (f"<p>{as_html(note)}</p>" for note in table.notes)
+
+
+def comma_separated(table: Table) -> Iterator[str]:
+    _, rows = _sample(table)
+    for row in chain([table.columns], rows):
+        line = io.StringIO()
+        csv.writer(line, lineterminator="").writerow(map(as_csv, row))
+        yield line.getvalue()
+
+
+def json_rows(table: Table) -> Iterator[str]:
+    """A list with an object for each row. Numbers are strings, and an empty cell has no key."""
+    records = (json.dumps(table.record(row), ensure_ascii=False) for row in _sample(table)[1])
+    yield "["
+    if held := next(records, None):
+        for record in records:
+            yield f"  {held},"
+            held = record
+        yield f"  {held}"
+    yield "]"
+
+
+FORMATS: dict[str, Callable[[Table], Iterator[str]]] = {
+    "text": text,
+    "json": json_rows,
+    "csv": comma_separated,
+    "markdown": markdown,
+    "latex": latex,
+    "html": html,
+}

@@ -1,0 +1,43 @@
+"""What every engine is asked, and what it answers."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from exactprob.arithmetic import Enclosed, Real
+from exactprob.model import Block, Problem
+
+
+class Masses(NamedTuple):
+    """P(window | the first draws are the block) = scale · masses[block].
+
+    An exact engine gives integers or rationals, and a certified one may give balls. The scale is positive. It is
+    often the one huge factor, so it is a Value, which costs nothing until the window's own probability is asked
+    for. An engine adds any further blocks that it gets almost free, so that one run serves several queries.
+    """
+
+    masses: Mapping[Block, Enclosed]
+    scale: Real
+
+
+class Cost(NamedTuple):
+    """An estimate, from sizes alone, of the seconds that one ordinary core needs, and of the peak memory."""
+
+    seconds: float
+    bytes: float = 0.0
+
+
+class Engine(NamedTuple):
+    """One method for window masses. Both functions are pure, and take a problem, blocks and a precision in bits.
+
+    The problem has a row or a bound. The blocks are distinct, have positive prior probability and at most N
+    draws, and the first is the empty block. Bits are None when exact masses are wanted, which only exact engines
+    are asked for. A certified engine aims at that relative accuracy, and its balls hold the truth regardless.
+
+    `cost` is quick, and None where the method does not apply. `solve` may raise LimitError on finding that the
+    work is far beyond its estimate, and the planner then turns to the next engine.
+    """
+
+    name: str
+    exact: bool
+    cost: Callable[[Problem, Sequence[Block], int | None], Cost | None]
+    solve: Callable[[Problem, Sequence[Block], int | None], Masses]

@@ -1,0 +1,98 @@
+"""Choosing an engine, and refusing work that cannot fit before it starts."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from exactprob.errors import InputError, LimitError, unknown
+from exactprob.model import Block, Problem
+from exactprob.sums import certified, exact
+from exactprob.sums.engine import Cost, Engine, Masses
+
+ENGINES = {engine.name: engine for engine in (*exact.ENGINES, *certified.ENGINES)}
+
+DEFAULT_MAX_COST = 120
+MAX_BYTES = 4e9
+
+
+class Planning(NamedTuple):
+    """The user's say in how a value is computed, which never changes the value."""
+
+    engine: str | None = None
+    max_cost: float = DEFAULT_MAX_COST
+    """The most estimated seconds that one run of an engine may take."""
+    avoid: frozenset[str] = frozenset()
+    """Engines that are used only when no other fits."""
+
+    def fits(self, cost: Cost) -> bool:
+        return cost.seconds <= self.max_cost and cost.bytes <= MAX_BYTES
+
+    def refusal(self, cost: Cost, work: str, advice: str) -> LimitError:
+        if cost.bytes > MAX_BYTES and cost.seconds < 1e6:
+            need = f"{cost.bytes / 1e9:.2g} GB of memory, past the limit of {MAX_BYTES / 1e9:g} GB"
+        else:
+            need = f"{duration(cost.seconds)}, past the limit of {self.max_cost:g} s"
+            advice += ", or raise the limit with --max-cost" * (cost.seconds < 1e6)
+        return LimitError(f"{work} would take an estimated {need}; {advice}")
+
+    def admit(self, cost: Cost, work: str, advice: str) -> None:
+        """Refuse work that does not fit. `work` names it, and `advice` says what would fit."""
+        if not self.fits(cost):
+            raise self.refusal(cost, work, advice)
+
+
+def duration(seconds: float) -> str:
+    """
+    >>> duration(0.0123), duration(7200)
+    ('0.012 s', '2 hours')
+    """
+    for unit, length in (("years", 3.15e7), ("days", 86400), ("hours", 3600)):
+        if seconds >= 2 * length:
+            return f"{min(seconds / length, 1e300):.2g} {unit}"
+    return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.2g} s"
+
+
+class Plan(NamedTuple):
+    engine: Engine
+    cost: Cost
+
+
+def _estimate(engine: Engine, problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost | None:
+    try:
+        return engine.cost(problem, blocks, bits) if engine.exact or bits else None
+    except OverflowError:
+        return Cost(math.inf)
+
+
+def plans(problem: Problem, blocks: Sequence[Block], bits: int | None, planning: Planning) -> list[Plan]:
+    """The engines that apply, the preferred one first."""
+    if planning.engine is not None and planning.engine not in ENGINES:
+        raise unknown("engine", planning.engine, ENGINES)
+    engines = [ENGINES[planning.engine]] if planning.engine else ENGINES.values()
+    found = [Plan(engine, cost) for engine in engines if (cost := _estimate(engine, problem, blocks, bits))]
+    return sorted(found, key=lambda p: (not planning.fits(p.cost), p.engine.name in planning.avoid, p.cost.seconds))
+
+
+def solve(problem: Problem, blocks: Sequence[Block], bits: int | None, planning: Planning) -> tuple[Plan, Masses]:
+    """The masses by the cheapest engine that fits: exact where `bits` is None, and otherwise exact or as balls."""
+    candidates, setback = plans(problem, blocks, bits, planning), None
+    for plan in candidates:
+        if planning.fits(plan.cost):
+            try:
+                return plan, plan.engine.solve(problem, blocks, bits)
+            except LimitError as error:
+                setback = error
+    if setback:
+        raise setback
+    if not candidates:
+        if planning.engine and not (bits or ENGINES[planning.engine].exact):
+            raise LimitError(f"the engine {planning.engine} gives digits, and no exact values")
+        others = ", ".join(plan.engine.name for plan in plans(problem, blocks, bits, Planning()))
+        raise InputError(f"the engine {planning.engine} does not apply to this model; choose from {others}")
+    advice = "try a smaller N"
+    if any(planning.fits(plan.cost) for plan in plans(problem, blocks, bits, planning._replace(engine=None))):
+        advice = "leave the engine to the planner, try a smaller N"
+    elif bits is None and any(planning.fits(plan.cost) for plan in plans(problem, blocks, 128, Planning())):
+        advice = "ask for digits instead of --exact, try a smaller N"
+    engine, cost = min(candidates, key=lambda plan: plan.cost.seconds)
+    raise planning.refusal(cost, f"the {'sum' if bits else 'exact sum'} at N = {problem.N} ({engine.name})", advice)
