@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from exactprob.errors import InputError, LimitError, unknown
 from exactprob.model import Block, Problem
-from exactprob.sums import certified, exact
+from exactprob.sums import certified, exact, polya
 from exactprob.sums.engine import Cost, Engine, Masses
 
-ENGINES = {engine.name: engine for engine in (*exact.ENGINES, *certified.ENGINES)}
+ENGINES = {engine.name: engine for engine in (*exact.ENGINES, *polya.ENGINES, *certified.ENGINES)}
 
 DEFAULT_MAX_COST = 120
 MAX_BYTES = 4e9
