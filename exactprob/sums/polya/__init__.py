@@ -1,5 +1,5 @@
 """Engines for Dirichlet priors and urns, under which a draw changes its letter's weight."""
 
-from exactprob.sums.engine import Engine
+from exactprob.sums.polya import recurrence
 
-ENGINES: tuple[Engine, ...] = ()
+ENGINES = (recurrence.ENGINE,)
