@@ -1,0 +1,173 @@
+"""The dual of the projection in floating point: it finds multipliers and active faces, and proves nothing but `radii`.
+
+A tilt is w(x) = μ(x)·exp(λ·g(x)), where g_0 = 1 and the level b_0 is 1. The dual minimises Σ w(x) - λ·b.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from flint import arb, arb_mat
+from gmpy2 import mpq
+
+from exactprob.arithmetic import Value, magnitude, to_arb, working_bits
+from exactprob.projection.faces import Face, Span, Vector, combination
+
+_MAX_STEPS = 400
+
+
+class Starved(Exception):
+    """The working precision is too low for this problem."""
+
+
+class Dual:
+    """The dual for faces held as equalities, at the working precision. Their g and 1 must be independent."""
+
+    def __init__(self, mu: Vector, faces: Sequence[Face]) -> None:
+        self.mu = [to_arb(weight) for weight in mu]
+        self.rows = [[arb(1)] * len(mu), *([to_arb(a) for a in face.g] for face in faces)]
+        self.matrix = arb_mat(self.rows)
+        self.columns = self.matrix.transpose()
+        self.levels = [arb(1), *(face.level.ball(working_bits()) for face in faces)]
+
+    def exponents(self, multipliers: Sequence[arb]) -> list[arb]:
+        return (arb_mat([multipliers]) * self.matrix).entries()  # type: ignore[no-any-return]
+
+    def weights(self, multipliers: Sequence[arb]) -> list[arb]:
+        return [weight * exponent.exp() for weight, exponent in zip(self.mu, self.exponents(multipliers))]
+
+    def _system(self, weights: Sequence[arb]) -> tuple[arb_mat, arb_mat]:
+        """The Hessian, and the column by which the tilt's moments fall short of the levels."""
+        hessian = arb_mat([weights, *([w * a for w, a in zip(weights, row)] for row in self.rows[1:])]) * self.columns
+        return hessian, arb_mat([[level - hessian[0, j]] for j, level in enumerate(self.levels)])
+
+    def radii(self, multipliers: Sequence[arb]) -> list[arb]:
+        """Proved bounds on the distance from these exact multipliers to the true ones. Raises Starved if it finds none.
+
+        With δ the difference, d = δ·g, H the Hessian and r the shortfall, the true tilt w·e^d has
+        Σ w·d·(e^d - 1) <= δ·r <= ‖δ‖·ν, where ‖δ‖² = δ·Hδ = Σ w·d² and ν² = r·H⁻¹r. (The first is an equation when
+        the faces are equalities; docs/methods/projection.md has the other case.) With ω = max|d|, the left side is at
+        least ‖δ‖²·(1 - e^-ω)/ω. Also |δ_j| <= ‖δ‖·s_j for s_j² = (H⁻¹)_jj, so ω <= κ·‖δ‖ for κ = Σ s_j·max|g_j|.
+        Hence 1 - e^-ω <= κν. If κν <= 1/2 then ω <= log 2, so ‖δ‖ <= 2ν and |δ_j| <= 2ν·s_j; and ν <= Σ |r_j|·s_j.
+        """
+        hessian, shortfall = self._system(self.weights(multipliers))
+        try:
+            inverse = hessian.inv()
+        except ZeroDivisionError:
+            raise Starved from None
+        spreads = [inverse[j, j].abs_upper().sqrt() for j in range(len(self.rows))]
+        nu = sum(r.abs_upper() * s for r, s in zip(shortfall.entries(), spreads))
+        kappa = sum(s * max(a.abs_upper() for a in row) for s, row in zip(spreads, self.rows))
+        if not 2 * kappa * nu < 1:
+            raise Starved
+        return [(2 * nu * s).abs_upper() for s in spreads]
+
+    def descend(self, start: Sequence[arb], sides: Sequence[int] = ()) -> tuple[list[arb], int | None]:
+        """Newton's method to the minimum, or to where a multiplier j would leave sides[j]·λ_j >= 0, and then that j."""
+        multipliers, last = list(start), None
+        for _ in range(_MAX_STEPS):
+            weights = self.weights(multipliers)
+            try:
+                hessian, shortfall = self._system(weights)
+                step = [s.mid() for s in hessian.solve(shortfall).entries()]
+            except ZeroDivisionError:
+                raise Starved from None
+            change = [d.mid() for d in self.exponents(step)]
+            reach = max(map(abs, change))
+            if not reach.is_finite():
+                raise Starved
+            stops = [(abs(multipliers[j] / step[j]).mid(), j) for j, side in enumerate(sides) if side * step[j] < 0]
+            room, blocked = min(stops, default=(arb.pos_inf(), None))
+            near = 4 * reach < 1
+            length = min(arb(1), room) if near else self._line_search(weights, step, change, room)
+            multipliers = [(a + length * s).mid() for a, s in zip(multipliers, step)]
+            if length == room and blocked is not None:
+                multipliers[blocked] = arb(0)
+                return multipliers, blocked
+            if not near:
+                multipliers[0] = (multipliers[0] - sum(self.weights(multipliers), arb(0)).log()).mid()
+            # The next step would be about reach², unless rounding errors have taken over.
+            elif reach.is_zero() or 2 * magnitude(reach) < -working_bits() or (last is not None and 2 * reach > last):
+                return multipliers, None
+            last = reach if near else None
+        raise Starved
+
+    def _line_search(self, weights: Sequence[arb], step: Sequence[arb], change: Sequence[arb], room: arb) -> arb:
+        """A length, at most `room`, for a step far from the minimum: a safe one, doubled while the dual falls."""
+        gain = sum(s * level for s, level in zip(step, self.levels))
+
+        def dual(length: arb) -> arb:
+            return sum((w * (length * d).exp() for w, d in zip(weights, change)), arb(0)).log() - length * gain
+
+        rise = max(*change, arb(1) / 8)
+        length = min((rise.log1p() / rise).mid(), room)
+        best = dual(length)
+        for _ in range(_MAX_STEPS):
+            longer = min(2 * length, room)
+            if not (value := dual(longer)) < best:
+                break
+            length, best = longer, value
+        return length
+
+
+def active_faces(mu: Vector, faces: Sequence[Face]) -> tuple[list[Face], list[arb]]:
+    """A guess at independent faces whose tilt is the projection, with its multipliers. Some law of full support must
+    lie inside all faces, and μ must sum to 1.
+
+    A violated face joins, and a face leaves when its multiplier reaches 0. The dual falls at each change.
+    """
+    active: list[Face] = []
+    multipliers = [arb(0)]
+    everything = arb_mat([[to_arb(face.g[x]) for face in faces] for x in range(len(mu))])
+    weights = [to_arb(weight) for weight in mu]
+    for _ in range(_MAX_STEPS + 4 * len(faces)):
+        joining = _violated(faces, active, weights, everything)
+        if joining is None:
+            return active, multipliers
+        face, coordinates = joining
+        multipliers.append(arb(0))
+        if coordinates is not None:
+            # Moving weight from the faces that span this one onto it leaves the tilt as it is, until one has none left.
+            shift = [-face.side * to_arb(c) for c in coordinates] + [arb(face.side)]
+            sides = enumerate(_sides(active))
+            stops = [(abs(multipliers[j] / shift[j]).mid(), j) for j, side in sides if side * shift[j] < 0]
+            if not stops:
+                raise Starved
+            length, leaving = min(stops)
+            multipliers = [(a + length * s).mid() for a, s in zip(multipliers, shift)]
+            del active[leaving - 1], multipliers[leaving]
+        active.append(face)
+        while True:
+            dual = Dual(mu, active)
+            multipliers, blocked = dual.descend(multipliers, _sides(active))
+            if blocked is None:
+                break
+            del active[blocked - 1], multipliers[blocked]
+        weights = dual.weights(multipliers)
+    raise Starved
+
+
+def _sides(active: Sequence[Face]) -> list[int]:
+    return [0, *(0 if face.equality else face.side for face in active)]
+
+
+def _violated(
+    faces: Sequence[Face], active: Sequence[Face], weights: list[arb], everything: arb_mat
+) -> tuple[Face, list[mpq] | None] | None:
+    """The face that the tilt seems to miss by most, with its coordinates if the active faces span it."""
+    means = (arb_mat([weights]) * everything).entries()
+    bits, misses = working_bits(), []
+    for i, (face, mean) in enumerate(zip(faces, means)):
+        if not any(face.g is other.g for other in active):
+            level = face.level.ball(bits)
+            miss = (face.side * (level - mean)).mid()
+            if miss > (abs(level) + abs(mean)) * arb(2) ** (-bits // 2) + mean.rad() * arb(2) ** (bits // 2):
+                misses.append((-miss, i))
+    span = Span(len(weights), (face.g for face in active)) if misses else None
+    for _, i in sorted(misses):
+        assert span is not None
+        coordinates = span.coordinates(faces[i].g)
+        levels = [Value.of(1), *(face.level for face in active)]
+        if coordinates is None or faces[i].slack(combination(coordinates, levels)) < 0:
+            return faces[i], coordinates
+    return None

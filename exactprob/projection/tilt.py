@@ -1,0 +1,163 @@
+"""The law of least divergence on some faces: an exponential tilt, enclosed at any precision."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+
+from flint import arb
+from gmpy2 import mpq
+
+from exactprob.arithmetic import Value, precision, total
+from exactprob.errors import NotExact
+from exactprob.projection.closed import closed_masses
+from exactprob.projection.dual import Dual, Starved
+from exactprob.projection.faces import ONE, ZERO, Face, Span, Vector, combination
+
+MAX_GUARD_BITS = 1 << 14
+"""The most bits that are spent on cancellation, beyond those asked for."""
+
+
+def sharpened(value: Value) -> Value:
+    """The same value, known not to be 0, with the bits that it loses to cancellation made up."""
+
+    def enclose(bits: int) -> arb:
+        guard = 0
+        while (ball := value.ball(bits + guard)).rel_accuracy_bits() < bits - 16 and guard < MAX_GUARD_BITS:
+            guard = 2 * guard or 64
+        return ball
+
+    return value if value.constant is not None else Value.certified(enclose, lambda: value)
+
+
+class Tilt:
+    """The law ∝ μ·exp(Σ λ_j g_j) that lies on the `active` faces, for positive weights μ of any sum.
+
+    The functions of the faces and 1 must be independent, and `start` must be near the multipliers. Letters on which
+    all those functions agree form a cell, and share its mass in proportion to μ.
+
+    With `weak` faces, which that law meets too closely to tell on which side, it is the projection onto all the
+    faces as inequalities instead. Its mean is then taken as known only on the faces in `tight`.
+    """
+
+    def __init__(
+        self,
+        mu: Vector,
+        active: Sequence[Face],
+        start: Sequence[arb],
+        weak: Sequence[Face] = (),
+        tight: Sequence[Face] | None = None,
+    ) -> None:
+        places: dict[tuple[mpq, ...], int] = {}
+        faces = [*active, *weak]
+        columns = zip(*(face.g for face in faces)) if faces else [()] * len(mu)
+        self.cell = [places.setdefault(column, len(places)) for column in columns]
+        self.mu, self.weights = mu, [ZERO] * len(places)
+        for cell, weight in zip(self.cell, mu):
+            self.weights[cell] += weight
+        self.active, self.weak = active, weak
+        self._merged = [face._replace(g=g) for face, g in zip(faces, zip(*places))]
+        known = self._merged[: len(active)] if tight is None else [f._replace(g=self._averaged(f.g)) for f in tight]
+        self._span = Span(len(places), (face.g for face in known))
+        self._levels = [Value.of(1), *(face.level for face in known)]
+        self.pinned = not weak and len(self._levels) == len(places)
+        self._start, self._bits, self._guard = list(start), 0, 32
+        self._balls: tuple[list[arb], list[arb]]
+
+    def _averaged(self, f: Vector) -> list[mpq]:
+        """The mean of f within each cell."""
+        sums = [ZERO] * len(self.weights)
+        for cell, weight, a in zip(self.cell, self.mu, f):
+            if a:
+                sums[cell] += weight * a
+        return [a / weight if a else a for a, weight in zip(sums, self.weights)]
+
+    def _enclose(self, bits: int) -> tuple[list[arb], list[arb]]:
+        """The multipliers, and the masses of the cells to `bits` relative bits unless that is out of reach."""
+        while bits > self._bits:
+            try:
+                with precision(bits + self._guard):
+                    self._balls = self._certify()
+                accuracy = min(min(mass.rel_accuracy_bits() for mass in self._balls[1]), bits + self._guard)
+            except Starved:
+                self._balls, accuracy = ([arb.nan()] * (len(self._merged) + 1), [arb.nan()] * len(self.weights)), 0
+            if accuracy >= bits:
+                self._bits = accuracy
+            elif self._guard >= MAX_GUARD_BITS:
+                self._bits = bits
+            else:
+                self._guard = 2 * self._guard + (bits - accuracy if accuracy > 0 else 0)
+        return self._balls
+
+    def _certify(self) -> tuple[list[arb], list[arb]]:
+        dual = Dual(self.weights, self._merged[: len(self.active)])
+        centre = self._start = dual.descend(self._start)[0]
+        if self.weak:
+            if not all(face.equality or face.side * a >= 0 for face, a in zip(self.active, centre[1:])):
+                raise Starved
+            dual, centre = Dual(self.weights, self._merged), centre + [arb(0)] * len(self.weak)
+        multipliers = [arb(a, radius) for a, radius in zip(centre, dual.radii(centre))]
+        return multipliers, dual.weights(multipliers)
+
+    def _certified(self, kind: int, place: int, exact: Callable[[int], Value]) -> Value:
+        return Value.certified(lambda bits: self._enclose(bits)[kind][place], partial(exact, place))
+
+    @cached_property
+    def _fixed(self) -> dict[int, Value]:
+        """The masses of the cells that the levels fix."""
+        cells = len(self.weights)
+        rows = zip(self._span.pivots, self._span.rows)
+        return {cell: combination(row[cells:], self._levels) for cell, row in rows if sum(map(bool, row[:cells])) == 1}
+
+    @cached_property
+    def masses(self) -> list[Value]:
+        """The mass of each cell."""
+        return [
+            self._fixed[cell] if cell in self._fixed else self._certified(1, cell, lambda cell: self._exact()[cell])
+            for cell in range(len(self.weights))
+        ]
+
+    @cached_property
+    def _closed(self) -> list[Value] | None:
+        if self.pinned:
+            return self.masses
+        return None if self.weak else closed_masses(self.weights, self._span, self._levels, self.masses)
+
+    def _exact(self) -> list[Value]:
+        if self._closed is None:
+            raise NotExact("this projection has no closed form that exactprob knows; ask for digits instead")
+        return self._closed
+
+    def _exact_multiplier(self, j: int) -> Value:
+        masses, span = self._exact(), self._span
+        logs = ((masses[cell] / self.weights[cell]).log() for cell in span.pivots)
+        return combination((row[span.letters + j] for row in span.rows), logs)
+
+    @cached_property
+    def multipliers(self) -> list[Value]:
+        """The coefficients in log(P/μ) of 1, of each active face's g and of each weak face's g."""
+        places = range(len(self._merged) + 1)
+        return [
+            self._exact_multiplier(j) if self.pinned else self._certified(0, j, self._exact_multiplier) for j in places
+        ]
+
+    @cached_property
+    def law(self) -> list[Value]:
+        shares = (weight / self.weights[cell] for cell, weight in zip(self.cell, self.mu))
+        return [
+            self.masses[cell] if share == ONE else self.masses[cell] * share for cell, share in zip(self.cell, shares)
+        ]
+
+    def mean(self, f: Vector) -> Value:
+        """Σ P(x)·f(x), as a combination of the levels where f's means within cells are spanned by 1 and their g."""
+        averaged = self._averaged(f)
+        if (coordinates := self._span.coordinates(averaged)) is not None:
+            return combination(coordinates, self._levels)
+        return combination(averaged, self.masses)
+
+    def divergence(self) -> Value:
+        """Σ P(x)·log(P(x)/μ(x))."""
+        if self.pinned:
+            return total(mass * (mass / weight).log() for mass, weight in zip(self.masses, self.weights))
+        means = [self.mean(face.g) if self.weak else face.level for face in (*self.active, *self.weak)]
+        return self.multipliers[0] + total(a * mean for a, mean in zip(self.multipliers[1:], means))
