@@ -52,3 +52,8 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
         return InputError(f"unknown {kind} {quoted(name)}; did you mean {spellings[nearest[0]]}?")
     choices = f"; choose from {', '.join(spellings.values())}" if spellings else ""
     return InputError(f"unknown {kind} {quoted(name)}{choices}")
+
+
+def missing_extra(extra: str, what: str) -> InputError:
+    """The error for a feature whose optional libraries are not installed."""
+    return InputError(f'{what} needs the extra "{extra}"; in a clone of exactprob, run: pip install ".[{extra}]"')

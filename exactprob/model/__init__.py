@@ -16,7 +16,7 @@ from exactprob.model.priors import (
     block_size,
     read_prior,
 )
-from exactprob.model.problem import Problem, Reduction, Row, integer_problem, reduced
+from exactprob.model.problem import Problem, Reduction, Row, integer_problem, integer_row, reduced
 from exactprob.model.setting import Setting
 
 __all__ = [
@@ -39,6 +39,7 @@ __all__ = [
     "block_of",
     "block_size",
     "integer_problem",
+    "integer_row",
     "read_constraint",
     "read_function",
     "read_prior",

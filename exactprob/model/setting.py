@@ -80,6 +80,14 @@ class Setting(NamedTuple):
             "window": self.window.text,
         }
 
+    def __str__(self) -> str:
+        """The Python that builds this model."""
+        keys = self.keys()
+        shown = [repr(keys["prior"]), f"where={keys['where']}", f"window={keys['window']!r}"]
+        if self.alphabet != self.prior.alphabet:
+            shown.append(f"alphabet={keys['alphabet']}")
+        return f"Model({', '.join(shown)})"
+
 
 def _read_alphabet(source: object, prior: Prior) -> tuple[mpq, ...]:
     if source is None:

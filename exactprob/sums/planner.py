@@ -8,6 +8,7 @@ from exactprob.errors import InputError, LimitError, unknown
 from exactprob.model import Block, Problem
 from exactprob.sums import certified, exact, polya
 from exactprob.sums.engine import Cost, Engine, Masses
+from exactprob.syntax import read_rational
 
 ENGINES = {engine.name: engine for engine in (*exact.ENGINES, *polya.ENGINES, *certified.ENGINES)}
 
@@ -23,6 +24,14 @@ class Planning(NamedTuple):
     """The most estimated seconds that one run of an engine may take."""
     avoid: frozenset[str] = frozenset()
     """Engines that are used only when no other fits."""
+
+    @staticmethod
+    def read(engine: str | None, max_cost: object) -> "Planning":
+        if engine is not None and engine not in ENGINES:
+            raise unknown("engine", str(engine), ENGINES)
+        if (seconds := read_rational(max_cost, "the limit of cost")) <= 0:
+            raise InputError(f"the limit of cost must be a positive number of seconds, not {seconds}")
+        return Planning(engine, float(min(seconds, 10**12)))
 
     def fits(self, cost: Cost) -> bool:
         return cost.seconds <= self.max_cost and cost.bytes <= MAX_BYTES
@@ -66,8 +75,6 @@ def _estimate(engine: Engine, problem: Problem, blocks: Sequence[Block], bits: i
 
 def plans(problem: Problem, blocks: Sequence[Block], bits: int | None, planning: Planning) -> list[Plan]:
     """The engines that apply, the preferred one first."""
-    if planning.engine is not None and planning.engine not in ENGINES:
-        raise unknown("engine", planning.engine, ENGINES)
     engines = [ENGINES[planning.engine]] if planning.engine else ENGINES.values()
     found = [Plan(engine, cost) for engine in engines if (cost := _estimate(engine, problem, blocks, bits))]
     return sorted(found, key=lambda p: (not planning.fits(p.cost), p.engine.name in planning.avoid, p.cost.seconds))

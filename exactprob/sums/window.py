@@ -16,6 +16,8 @@ from exactprob.sums.planner import Plan, Planning, solve
 _REDUCED_BITS = 1 << 13
 """Up to this size, a ratio of exact masses is reduced even when only its digits are asked for."""
 
+_KEPT_BLOCKS = 100_000
+
 
 class _Run(NamedTuple):
     bits: int | None
@@ -25,9 +27,9 @@ class _Run(NamedTuple):
 class WindowSums:
     """P(window), and how each block changes it. Each is one Value, however often it is asked for."""
 
-    def __init__(self, problem: Problem, planning: Planning) -> None:
+    def __init__(self, problem: Problem, planning: Planning, plans: list[Plan] | None = None) -> None:
         self.problem, self.planning = problem, planning
-        self.plans: list[Plan] = []
+        self.plans = [] if plans is None else plans
         """The engines that have run."""
         self._runs: dict[Block, _Run] = {}
         self._ratios: dict[Block, Value] = {(): Value.of(1)}
@@ -63,6 +65,8 @@ class WindowSums:
 
     def ratios(self, blocks: Sequence[Block]) -> list[Value]:
         """P(window | block) / P(window) for each block, all from one run. Requires a window that is not empty."""
+        if len(self._ratios) > _KEPT_BLOCKS:
+            self._runs, self._ratios = {}, {(): Value.of(1)}
         batch = [block for block in dict.fromkeys(blocks) if block not in self._ratios]
         for block in batch:
             self._ratios[block] = self._ratios[()] if self.certain else self._ratio(block, batch)

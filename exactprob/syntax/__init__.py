@@ -1,12 +1,14 @@
 """The one reader of user text. It builds a tree from a whitelist, and nothing is ever run as code."""
 
 from exactprob.syntax.evaluate import FUNCTIONS, evaluate, read_integer, read_rational, read_real, whole
+from exactprob.syntax.files import check_keys, read_text, read_toml
 from exactprob.syntax.horizons import read_horizon, read_horizons
 from exactprob.syntax.parser import Node, parse, parse_list
 
 __all__ = [
     "FUNCTIONS",
     "Node",
+    "check_keys",
     "evaluate",
     "parse",
     "parse_list",
@@ -15,5 +17,7 @@ __all__ = [
     "read_integer",
     "read_rational",
     "read_real",
+    "read_text",
+    "read_toml",
     "whole",
 ]

@@ -1,0 +1,74 @@
+"""A model: what the user states, before any N."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any
+
+from exactprob.api.formulas import Formulas
+from exactprob.api.horizon import Horizon
+from exactprob.api.limit import LimitQueries
+from exactprob.api.queries import BaselineQueries
+from exactprob.errors import InputError, unknown
+from exactprob.laws import Geometry
+from exactprob.model import Prior, Setting
+from exactprob.sums import DEFAULT_MAX_COST, Planning
+from exactprob.syntax import check_keys, read_horizon, read_toml
+
+MODEL_KEYS = ("prior", "where", "window", "alphabet")
+
+PAPER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "paper.toml")
+"""The paper's claims file, which also holds its models."""
+
+
+@cache
+def _paper_models() -> dict[str, dict[str, Any]]:
+    return read_toml(PAPER)["models"]
+
+
+class Model(BaselineQueries, LimitQueries, Formulas):
+    """A prior, constraints on empirical moments, and the radius of the window around them.
+
+    >>> Model("Die(6)", where="sum(x) >= 11").at(2).prob().exact()
+    Fraction(1, 12)
+    """
+
+    def __init__(
+        self, prior: str | Prior, where: str | Iterable[str] = (), window: object = 0, alphabet: object = None
+    ) -> None:
+        self.setting = Setting.read(prior, where, window, alphabet)
+        self.geometry, self.planning = Geometry(self.setting, None), Planning()
+
+    @staticmethod
+    def load(source: str | os.PathLike[str] | Mapping[str, Any], **replacements: Any) -> Model:
+        """A model of the paper by name, a TOML file, or its keys. Each replacement but None replaces a key whole."""
+        if isinstance(source, Mapping):
+            keys, what = source, "the model"
+        elif source in _paper_models():
+            keys, what = _paper_models()[str(source)], "the model"
+        elif isinstance(source, str) and not (os.path.exists(source) or set(source) & set("./\\")):
+            raise unknown("model", source, _paper_models())
+        else:
+            keys, what = read_toml(source), str(source)
+        keys = {**keys, **{key: value for key, value in replacements.items() if value is not None}}
+        check_keys(keys, MODEL_KEYS, what)
+        if "prior" not in keys:
+            raise InputError(f'{what} has no prior, such as "Die(6)"')
+        return Model(**keys)
+
+    def keys(self) -> dict[str, str | list[str]]:
+        """The keys of a model file, as text that reads back as this model."""
+        return self.setting.keys()
+
+    def at(self, N: object, *, engine: str | None = None, max_cost: object = DEFAULT_MAX_COST) -> Horizon:
+        """The model at one horizon. `engine` forces one, and `max_cost` limits each run, in estimated seconds."""
+        return Horizon(self.geometry, read_horizon(N), Planning.read(engine, max_cost))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Balls do not pickle, so a model travels as text."""
+        return Model.load, (self.keys(),)
+
+    def __repr__(self) -> str:
+        return str(self.setting)

@@ -1,0 +1,107 @@
+"""The options that several commands share."""
+
+import re
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from exactprob.api import MODEL_KEYS, Model
+from exactprob.arithmetic import DIRECTIONS
+from exactprob.cli.terminal import tell
+from exactprob.display import FORMATS
+from exactprob.errors import InputError
+from exactprob.sums import DEFAULT_MAX_COST, ENGINES
+from exactprob.syntax import read_horizons
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _once(context: click.Context, parameter: click.Parameter, given: tuple[Any, ...]) -> Any:
+    if len(set(given)) > 1:
+        raise InputError(f"{parameter.opts[0]} is given more than once, with different values")
+    return given[0] if given else None
+
+
+def option(*names: str, default: object = None, **settings: Any) -> Callable[[F], F]:
+    """An option with one value. Where click would keep the last of two values, this refuses."""
+    return click.option(
+        *names, multiple=True, callback=_once, default=() if default is None else (default,), **settings
+    )
+
+
+def together(*options: Callable[[F], F]) -> Callable[[F], F]:
+    def decorate(function: F) -> F:
+        for each in reversed(options):
+            function = each(function)
+        return function
+
+    return decorate
+
+
+model_options = together(
+    option("--model", metavar="NAME|FILE", help="bernoulli, beta, dirichlet, two-atoms, brandeis, or a TOML file."),
+    option("--prior", metavar="PRIOR", help='Such as "Die(6)", "Beta(2, 2)", "Urn(5, 45)" or "1/2*A + 1/2*B".'),
+    option("--alphabet", metavar="LETTERS", help="Such as -3,-1,4. By default 0,1 for a coin, and otherwise 1,…,k."),
+    click.option("--where", multiple=True, metavar="CONSTRAINT", help='Such as "mean(x) = 4.5". May be repeated.'),
+    option("--window", metavar="RADIUS", help='Widens each constraint, such as "N^(-1/2)". By default 0.'),
+    click.option(
+        "-N", "N", multiple=True, metavar="HORIZONS", help="400, 10^9, 25,100,400, 25..1600:25 or 25..1600:*2."
+    ),
+)
+query_options = together(
+    option("-m", "m", metavar="SIZE", help="The block size."),
+    option("--delta", metavar="RADIUS", help="The split radius, or best. By default Corollary 1's."),
+    option("--C", "C", metavar="CONSTANT", help="Your own constant for the bad-set term."),
+    option("--C0", "C0", metavar="CONSTANT", help="Your own constant for the transfer term."),
+)
+planning_options = together(
+    option("--engine", type=click.Choice(list(ENGINES)), metavar="ENGINE", help=f"Force one: {', '.join(ENGINES)}."),
+    option(
+        "--max-cost",
+        metavar="SECONDS",
+        default=str(DEFAULT_MAX_COST),
+        help=f"Refuse a sum that is estimated to take longer. By default {DEFAULT_MAX_COST}.",
+    ),
+)
+style_options = together(
+    option("--digits", type=int, metavar="D", help="Significant digits. By default 15."),
+    option("--places", type=int, metavar="P", help="Decimal places, instead of digits."),
+    option("--round", type=click.Choice(DIRECTIONS), default="nearest", help="Ties go to even; down is toward -∞."),
+    click.option("--exact", is_flag=True, help="The exact form."),
+)
+format_option = option("--format", type=click.Choice(list(FORMATS)), default="text", help="By default text.")
+
+
+def digits_option(default: int) -> Callable[[F], F]:
+    return option("--digits", type=int, default=default, metavar="D", help=f"Significant digits. By default {default}.")
+
+
+def model_from(options: dict[str, Any]) -> Model:
+    """The model that `model_options` describe."""
+    if options["model"] is None and options["prior"] is None:
+        raise InputError('give a model: --prior, such as --prior "Die(6)", or --model, such as --model bernoulli')
+    keys = {key: options[key] for key in MODEL_KEYS} | {"where": options["where"] or None}
+    return Model.load({} if options["model"] is None else options["model"], **keys)
+
+
+def horizons_from(options: dict[str, Any]) -> list[int]:
+    """The horizons of -N, of which there may be none."""
+    horizons = read_horizons(options["N"]) if options["N"] else []
+    for text in options["N"]:
+        if re.fullmatch(r"[0-9](,[0-9]{3})+", text):
+            tell(f"note: -N {text} is a list of horizons; for one number write {text.replace(',', '')}")
+    return horizons
+
+
+class QueryCommand(click.Command):
+    """A command whose queries may start with a minus sign, as -log(prob)/N does."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        takes_value = {name for p in self.params if isinstance(p, click.Option) and not p.is_flag for name in p.opts}
+        for place, (before, word) in enumerate(zip(["", *args], args)):
+            if before not in takes_value and re.match(r"-(?![Nm][0-9=]|-|.$).", word):
+                args[place] = f"\0{word}"
+        rest = super().parse_args(ctx, args)
+        ctx.params["queries"] = tuple(text.removeprefix("\0") for text in ctx.params["queries"])
+        return rest

@@ -1,0 +1,110 @@
+"""`exactprob value`."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+import click
+
+from exactprob.api import OPTIONS, QUERIES, Horizon
+from exactprob.api.answers import Answer, Question, Style
+from exactprob.arithmetic import strongest
+from exactprob.cli import options
+from exactprob.cli.terminal import emit, tell
+from exactprob.display import Cell, Number, Table
+from exactprob.errors import InputError
+from exactprob.progress import track
+
+
+class _Command(options.QueryCommand):
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Queries, which combine with + - * / ^, N, m, sqrt, exp, log and abs"):
+            listed = [(each.usage, each.meaning) for each in QUERIES.values()]
+            formatter.write_dl([*listed, ("limit(query)", "The query's limit as N grows.")], col_max=32)
+
+
+def _cell(answer: Answer) -> Cell:
+    if answer.decimal is None:
+        return {0: answer.note, 2: "refused", 3: "not reached"}[answer.status]
+    return answer.exact or Number(answer.decimal)
+
+
+def _records(rows: Iterable[list[Answer]], question: Question, *, notes: bool) -> Table:
+    """One row for each N and query, for programs."""
+    columns = ["query", "N", "decimal", *["exact"] * question.style.exact, *["note"] * notes]
+
+    def cells(answer: Answer) -> list[Cell]:
+        numbers = [None if number is None else Number(str(number)) for number in (answer.N, answer.decimal)]
+        return [answer.query, *numbers, *[answer.exact] * question.style.exact, *[answer.note] * notes]
+
+    return Table(columns, (cells(answer) for row in rows for answer in row))
+
+
+def _one_horizon(question: Question, N: int | None, format: str, *, explain: bool) -> None:
+    subject = question.subject(N)
+    try:
+        answers = question.answers(subject)
+    finally:
+        if explain and isinstance(subject, Horizon):
+            print(subject.explain(), file=sys.stderr)
+    if format in ("json", "csv"):
+        emit(_records([answers], question, notes=any(answer.note for answer in answers)).lines(format))
+    elif format == "text" and len(answers) == 1:
+        emit([answers[0].exact.text if answers[0].exact else str(answers[0].decimal)])
+    else:
+        emit(Table(["query", "value"], [[answer.query, _cell(answer)] for answer in answers]).lines(format))
+    for answer in answers:
+        if answer.note:
+            tell(f"{answer.query} is {answer.note}")
+
+
+def _sweep(question: Question, horizons: list[int], format: str) -> int:
+    rows = map(question.row, track(horizons, len(horizons), "horizons"))
+    first = next(rows)
+    for answer in first:
+        if answer.status == InputError.status:
+            raise InputError(answer.note)
+    statuses: set[int] = set()
+
+    def watched() -> Iterator[list[Answer]]:
+        for row in chain([first], rows):
+            yield row
+            for answer in row:
+                if answer.status and answer.status not in statuses:
+                    tell(f"{answer.query} at N = {answer.N}: {answer.note}")
+                statuses.add(answer.status)
+
+    if format in ("json", "csv"):
+        table = _records(watched(), question, notes=True)
+    else:
+        cells = ([Number(str(row[0].N)), *map(_cell, row)] for row in watched())
+        table = Table(["N", *question.queries], cells, widths=[len(str(max(horizons)))])
+    emit(table.lines(format))
+    return strongest(statuses)
+
+
+@click.command("value", cls=_Command)
+@click.argument("queries", nargs=-1, required=True, metavar="QUERY...")
+@options.model_options
+@options.query_options
+@options.style_options
+@options.format_option
+@click.option("--explain", is_flag=True, help="Show the integer window, the engine and its estimated cost.")
+@options.planning_options
+def command(queries: tuple[str, ...], format: str, explain: bool, **given: Any) -> int:
+    """Evaluate queries, exactly or to proved digits.
+
+    \b
+    Examples:
+      exactprob value prob "block(6)" --prior "Die(6)" --where "mean(x) >= 4" -N 100
+      exactprob value tv_total --model bernoulli -N 25,100,400 -m 5 --digits 6
+    """
+    style = Style(*(given[key] for key in Style._fields))
+    settings = {key: given[key] for key in OPTIONS}
+    question = Question(options.model_from(given), queries, settings, style, given["engine"], given["max_cost"])
+    horizons = options.horizons_from(given)
+    if len(horizons) > 1:
+        return _sweep(question, horizons, format)
+    _one_horizon(question, horizons[0] if horizons else None, format, explain=explain)
+    return 0

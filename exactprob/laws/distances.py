@@ -1,0 +1,138 @@
+"""Total variation between the block law and product laws, under one fixed baseline.
+
+Each of those laws is μ^m times a density that depends on a block only through its sums of the constraints' g.
+So a distance is a sum over the values of those sums, and never over sequences.
+"""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+from math import comb, gcd, lcm
+
+from flint import fmpz_mpoly_ctx, fmpz_poly
+from gmpy2 import mpq
+
+from exactprob.arithmetic import Value, maximum, product, total
+from exactprob.laws.ensemble import Ensemble
+from exactprob.laws.law import extended
+from exactprob.model import Block, Slab
+from exactprob.projection import Projection
+from exactprob.sums import Cost
+
+_WHAT = "a distance to a projection"
+
+
+def _keys(slabs: Sequence[Slab], support: Sequence[int], m: int) -> list[int]:
+    """An integer for each letter, the least of them 0, whose sum over m letters tells their sums of every g."""
+    if any(slab.g is None for slab in slabs):
+        return [(m + 1) ** place - 1 for place in range(len(support))]
+    keys = [0] * len(support)
+    for g in {slab.g for slab in slabs if slab.g}:
+        unit, least = lcm(*(int(g[x].denominator) for x in support)), min(g[x] for x in support)
+        column = [int((g[x] - least) * unit) for x in support]
+        common = gcd(*column) or 1
+        keys = [key * (m * max(column) // common + 1) + digit // common for key, digit in zip(keys, column)]
+    least = min(keys)
+    return [key - least for key in keys]
+
+
+def _representatives(letters: dict[int, int], m: int) -> dict[int, Block]:
+    """For each sum of m keys, one block that has it. `letters` gives a letter for each key, 0 among them.
+
+    A search by length finds the shortest way to write each sum in positive keys and, of those, the greatest in
+    lexicographic order. Any part of such a way is again one, so only pairs that were found need be extended.
+    """
+    keys = sorted(letters, reverse=True)[:-1]
+    follows = {key: keys[place:] for place, key in enumerate(keys)} | {0: keys}
+    found: dict[int, Block] = {0: extended((), letters[0], m)}
+    frontier: list[tuple[int, int, Block]] = [(0, 0, ())]
+    for length in range(1, m + 1):
+        longer = []
+        for before, last, block in frontier:
+            for key in follows[last]:
+                if before + key not in found:
+                    longer.append((before + key, key, grown := extended(block, letters[key])))
+                    found[before + key] = extended(grown, letters[0], m - length)
+        frontier = longer
+        if length == 2:
+            follows = {key: [] for key in keys}
+            for both, key, _ in frontier:
+                follows[both - key].append(key)
+    return found
+
+
+def _power(weights: dict[int, int], m: int, sums: Sequence[int]) -> list[int]:
+    """The coefficients at `sums`, which are all its exponents, of (Σ weights[key]·z^key)^m."""
+    if m * max(weights) < 20 * len(sums):
+        dense = fmpz_poly([weights.get(key, 0) for key in range(max(weights) + 1)]) ** m
+        return [int(dense[s]) for s in sums]
+    sparse = fmpz_mpoly_ctx.get(["z"]).from_dict({(key,): weight for key, weight in weights.items()}) ** m
+    coefficients = {int(exponent): int(coefficient) for (exponent,), coefficient in sparse.terms()}
+    return [coefficients[s] for s in sums]
+
+
+class Distances:
+    """The three distances of the paper's Table 2, for blocks of m draws."""
+
+    def __init__(self, ensemble: Ensemble, m: int) -> None:
+        self.ensemble, self.m, self.mu = ensemble, m, ensemble.setting.baseline(_WHAT)
+        ensemble.check_block_size(m)
+
+    @staticmethod
+    def of(ensemble: Ensemble, m: int, what: str) -> "Distances":
+        """The ensemble's own distances, so that each is one Value. `what` names the query in a refusal."""
+        ensemble.setting.baseline(what)
+        return ensemble.derived(Distances, m)
+
+    @cached_property
+    def _classes(self) -> tuple[list[Block], list[int], mpq]:
+        """A block for each value of the sums, and the μ^m-mass of that value as an integer over one denominator."""
+        m, support = self.m, [x for x, p in enumerate(self.mu) if p]
+        keys, unit = _keys(self.ensemble.geometry.slabs, support, m), lcm(*(int(p.denominator) for p in self.mu))
+        weights = dict.fromkeys(keys, 0)
+        for x, key in zip(support, keys):
+            weights[key] += int(self.mu[x] * unit)
+        count = min(comb(m + len(weights) - 1, m), m * max(keys) + 1, 10**100)
+        words = m * unit.bit_length() / 64
+        cost = Cost(count * (3e-4 + 2e-7 * words), count * (8000 + 40 * words))
+        self.ensemble.planning.admit(cost, f"a distance over up to {count:.3g} sums of a block", "try a smaller m")
+        blocks = _representatives(dict(zip(keys, support)), m)
+        return list(blocks.values()), _power(weights, m, list(blocks)), mpq(unit) ** m
+
+    def _density(self, projection: Projection) -> list[Value]:
+        @cache
+        def power(x: int, count: int) -> Value:
+            return projection.law[x] / self.mu[x] if count == 1 else power(x, 1) ** count
+
+        return [product(power(x, count) for x, count in block) for block in self._classes[0]]
+
+    @cached_property
+    def _conditioned(self) -> list[Value]:
+        return self.ensemble.posterior[0][1].ratios(self._classes[0])
+
+    @cached_property
+    def _bullet(self) -> list[Value]:
+        return self._density(self.ensemble.window_projection(_WHAT))
+
+    @cached_property
+    def _star(self) -> list[Value]:
+        return self._density(self.ensemble.geometry.projection(_WHAT))
+
+    def _distance(self, first: Sequence[Value], second: Sequence[Value]) -> Value:
+        _, masses, denominator = self._classes
+        return total(maximum(a - b, 0) * mass for a, b, mass in zip(first, second, masses)) / denominator
+
+    @cached_property
+    def split(self) -> Value:
+        """From the block law to P•^m."""
+        return self._distance(self._conditioned, self._bullet) if self.ensemble.epsilon else self.total
+
+    @cached_property
+    def window(self) -> Value:
+        """From P•^m to P★^m."""
+        self.ensemble.geometry.projection(_WHAT)
+        return self._distance(self._bullet, self._star) if self.ensemble.epsilon else Value.of(0)
+
+    @cached_property
+    def total(self) -> Value:
+        """From the block law to P★^m."""
+        return self._distance(self._conditioned, self._star)

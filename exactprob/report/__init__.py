@@ -1,0 +1,1 @@
+"""Claims files, cited values, certificates and plots."""
