@@ -14,7 +14,7 @@ from typing import NamedTuple
 from flint import fmpz_mat
 
 from exactprob.model import Row
-from exactprob.sums.exact.box import Box, combined, count_box
+from exactprob.sums.exact.box import Region, combined, region
 
 Vector = Sequence[int]
 
@@ -50,7 +50,7 @@ def _levels(basis: Sequence[Vector], windows: Sequence[Row]) -> list[list[tuple[
     moves at all.
     """
     forms = {1 << i: [int(i == j) for j in range(len(windows))] for i in range(len(windows))}
-    levels = []
+    levels: list[list[tuple[Vector, int, int, int]]] = []
     for depth, vector in enumerate(basis):
         slopes = {support: sum(map(mul, form, vector)) for support, form in forms.items()}
         moved = {s: [c if slopes[s] > 0 else -c for c in form] for s, form in forms.items() if slopes[s]}
@@ -141,8 +141,9 @@ def _placements(count: int, left: int, widths: Vector, rows: Sequence[Row]) -> I
             stack.append(children(node))
 
 
-def runs_in(N: int, box: Box, rows: Sequence[Row]) -> Iterator[Run]:
-    """The types of a box that meet every row, each once. All runs have the same direction."""
+def runs_in(region: Region) -> Iterator[Run]:
+    """The region's types, each once. All runs have the same direction."""
+    N, box, rows, _ = region
     widths, left = box.widths(), N - sum(box.least)
     order = sorted(range(len(widths)), key=widths.__getitem__)
     order = [x for x in order if widths[x]] or order[:1]
@@ -168,8 +169,8 @@ def window_types(N: int, most: Sequence[int], rows: Sequence[Row]) -> Iterator[t
     >>> list(window_types(10**9, [10**9] * 3, [Row((0, 3, 5), 8, 8)]))
     [(999999998, 1, 1)]
     """
-    if found := count_box(N, most, rows):
-        for run in runs_in(N, *found):
+    if found := region(N, most, rows):
+        for run in runs_in(found):
             for piece in pieces(run):
                 yield from piece.types()
 

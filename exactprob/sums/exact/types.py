@@ -12,7 +12,7 @@ from exactprob.arithmetic import MAX_EXACT_BITS, Value, rising, too_large
 from exactprob.model import Block, Problem
 from exactprob.progress import track
 from exactprob.sums.engine import Cost, Engine, Masses
-from exactprob.sums.exact.box import Box, census, count_box
+from exactprob.sums.exact.box import Box, Region, census, region
 from exactprob.sums.exact.lattice import Run, lattice_letters, pieces, runs_in
 from exactprob.sums.exact.weights import (
     capacities,
@@ -72,6 +72,10 @@ def _ratios(whole: Sequence[int], step: int, run: Run) -> Iterable[tuple[int, in
     return zip(map(math.prod, zip(*tops)), map(math.prod, zip(*bottoms)))
 
 
+def _region(problem: Problem) -> Region | None:
+    return region(problem.N, capacities(problem), problem.all_rows())
+
+
 def _box_of(runs: Sequence[Run]) -> Box:
     columns = list(zip(*(end for run in runs for end in (run.start, run.at(run.length - 1)))))
     return Box(list(map(min, columns)), list(map(max, columns)))
@@ -92,12 +96,12 @@ def weighted_types(problem: Problem) -> WeightedTypes:
     >>> sorted((counts, str((found.scale * weight).exact())) for counts, weight in found.pairs())
     [((0, 3), '1/8'), ((1, 2), '3/8')]
     """
-    found = count_box(problem.N, capacities(problem), problem.all_rows())
-    rest = runs_in(problem.N, *found) if found else iter(())
+    found = _region(problem)
+    rest = runs_in(found) if found else iter(())
     listed = list(islice(rest, _FEW_RUNS))
     if not (found and listed):
         return WeightedTypes(Value.of(1), iter(()))
-    box, first = _box_of(listed) if len(listed) < _FEW_RUNS else found[0], listed[0].start
+    box, first = _box_of(listed) if len(listed) < _FEW_RUNS else found.box, listed[0].start
     whole, step = whole_weights(problem)
     near, far = _box_bits(problem, box), denominator_bits(problem)
     if min(near, far) > MAX_EXACT_BITS:
@@ -132,13 +136,13 @@ def weighted_types(problem: Problem) -> WeightedTypes:
 
 def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost:
     N, letters = problem.N, len(problem.weights)
-    if not (found := count_box(N, capacities(problem), problem.all_rows())):
+    if not (found := _region(problem)):
         return Cost(1e-5)
-    box, (types, runs, _) = found[0], census(N, *found)
+    box, (types, runs) = found.box, census(found)
     lattice = min(sum(map(bool, box.widths())), lattice_letters(N - sum(box.least)))
-    setup = 1e-4 + 1e-5 * 2 ** (lattice + len(found[1]))
+    setup = 1e-4 + 1e-5 * 2 ** (lattice + len(found.rows))
     if runs < _FEW_RUNS / 10 and max(box.widths()) > 1000 and len(box.least) <= lattice:
-        listed = list(islice(runs_in(N, *found), _FEW_RUNS))
+        listed = list(islice(runs_in(found), _FEW_RUNS))
         if len(listed) < _FEW_RUNS:
             box, types = _box_of(listed), sum(run.length for run in listed)
     size = min(_box_bits(problem, box) if types else 0, denominator_bits(problem))
@@ -150,13 +154,13 @@ def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost:
 
 
 def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masses:
-    found = count_box(problem.N, capacities(problem), problem.all_rows())
+    found = _region(problem)
     scale, runs = weighted_types(problem)
     singles = single_letters(problem)
     longer = dict.fromkeys(set(blocks) - {(), *singles}, mpz(0))
     pairs = {pair for block in longer for pair in block}
     firsts = [mpz(0)] * len(singles)
-    for run, weights in track(runs, int(census(problem.N, *found).runs) if found else 0, "types"):
+    for run, weights in track(runs, int(census(found).runs) if found else 0, "types"):
         *tails, total = accumulate(reversed(weights))
         moment = sum(tails)
         for x, (n, d) in enumerate(zip(run.start, run.direction)):
