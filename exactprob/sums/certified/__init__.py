@@ -1,5 +1,5 @@
 """Engines that enclose window masses, at a cost that hardly grows with N."""
 
-from exactprob.sums.engine import Engine
+from exactprob.sums.certified import fourier
 
-ENGINES: tuple[Engine, ...] = ()
+ENGINES = (fourier.ENGINE,)

@@ -1,0 +1,272 @@
+"""One tilt and one Fourier inversion, for the masses of a block and of those near it.
+
+With q the tilted law, a block that leaves n draws has the mass
+
+    total^n · exp(λ·(shift - edges)) · E_q[w(S); S in the window],   w(s) = exp(-λ·(s - edges)),
+
+where S is the shift plus n draws. Each edge is the one at which its row weighs most, so 0 < w <= 1 on the window.
+Four steps each change the expectation by a bounded amount, which they return. docs/methods/certified.md has the proofs.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from operator import add, mul, truediv
+from typing import NamedTuple
+
+from flint import acb, arb
+
+from exactprob.arithmetic import precision, to_arb
+from exactprob.model import Block, Problem, Row, block_size
+from exactprob.progress import track
+from exactprob.sums.certified.cones import Cones, cones
+from exactprob.sums.certified.nodes import Grid, significant
+from exactprob.sums.certified.tilt import Marginal, above, floor, saddle, tilted
+from exactprob.sums.certified.waves import RUN, Waves
+from exactprob.sums.certified.work import Meter
+from exactprob.sums.feasibility.lattice import Vector, combination, coordinates, dot, dual, echelon, minus, reduction
+from exactprob.sums.feasibility.polytope import Polytope
+
+_BATCH = 4096
+"""Nodes that are held in memory at once."""
+
+
+class Start(NamedTuple):
+    """Where a block leaves the sum: the draws still to come, and what it has added along each row or axis."""
+
+    n: int
+    shift: Vector
+
+
+def starts_of(blocks: Sequence[Block], N: int, forms: Sequence[Vector]) -> list[Start]:
+    return [Start(N - block_size(b), tuple([sum([g[x] * count for x, count in b]) for g in forms])) for b in blocks]
+
+
+def working_precision(problem: Problem, level: float) -> int:
+    """Enough for the level, after a power N, the cancellation among cones, and the passes of Horner's rule."""
+    extent = (problem.N * max(max(row.g) for row in problem.rows) ** 2).bit_length()
+    rank = min(len(problem.rows), len(problem.weights) - 1)
+    return int(1.5 * level) + extent + (rank - 1) * (extent // 2 + 8) + RUN // 2 + 24
+
+
+def invert(
+    problem: Problem, starts: Mapping[Block, Start], leader: Block, level: float, meter: Meter
+) -> dict[Block, arb]:
+    """Enclose the mass of the leader, and of the blocks that its tilt suits, aiming at a relative error exp(-level).
+
+    Requires a fixed baseline, a window of rows alone, and blocks that leave a draw to come.
+    """
+    N, rows, (n, shift) = problem.N, problem.rows, starts[leader]
+    starts = {block: start for block, start in starts.items() if n <= 2 * start.n <= 4 * n}
+    multipliers = saddle(problem.weights, [Row(g, lo - s, hi - s) for (g, lo, hi), s in zip(rows, shift)], n)
+    with precision(working_precision(problem, level)):
+        meter.spend((200 * len(problem.weights) + 10 * len(starts) + 2000) * len(rows))
+        law, total = tilted([to_arb(w) for w in problem.weights], rows, multipliers)
+        edges = [row.hi if multiplier < 0 else row.lo for row, multiplier in zip(rows, multipliers)]
+        live, slack_error = _live_rows(rows, multipliers, law, list(starts.values()), 1.5 * level)
+        axes, window, index = _frame([rows[i] for i in live], law, n, N)
+        places = dict(zip(starts, starts_of(list(starts), N, [axis.values for axis in axes])))
+        places, level = _followers(places, leader, axes, level)
+        level += math.log(index)
+        means, error = _expectations(window, [multipliers[i] for i in live], axes, list(places.values()), level, meter)
+        error, log_total = (error + slack_error) * arb(0, 1), total.log()
+        return {
+            block: (start.n * log_total + dot(multipliers, minus(start.shift, edges))).exp() * (mean + error)
+            for block, mean in zip(places, means)
+            for start in [starts[block]]
+        }
+
+
+def _likely_range(axis: Marginal, starts: Sequence[Start], a: int, level: float) -> tuple[int, int]:
+    """A range that coordinate a of S leaves on each side with probability at most exp(-level), from any start."""
+    shifts: dict[int, list[int]] = {}
+    for n, shift in starts:
+        shifts.setdefault(n, []).append(shift[a])
+
+    def end(side: int) -> int:
+        reach, top = axis.reach(max(shifts), level, side), max(side * value for value in axis.values)
+        return side * max(
+            min(above(side * n * axis.mean + reach) - 1, n * top) + max(side * min(each), side * max(each))
+            for n, each in shifts.items()
+        )
+
+    return end(-1), end(1)
+
+
+def _live_rows(
+    rows: Sequence[Row], multipliers: Sequence[arb], law: Sequence[arb], starts: Sequence[Start], level: float
+) -> tuple[list[int], arb]:
+    """The rows that matter, and the first error: a row without a multiplier is dropped if S almost surely meets it."""
+    live = list(range(len(rows)))
+    level += len(rows) * math.log(starts[0].n) / 2
+    for i, (g, lo, hi) in enumerate(rows):
+        if len(live) > 1 and multipliers[i].is_zero():
+            least, most = _likely_range(Marginal(law, g), starts, i, level)
+            if lo <= least and most <= hi:
+                live.remove(i)
+    return live, 2 * (len(rows) - len(live)) * arb(-level).exp()
+
+
+def _frame(rows: Sequence[Row], law: Sequence[arb], n: int, N: int) -> tuple[list[Marginal], list[Row], int]:
+    """Nearly uncorrelated coordinates on the lattice of sums, the rows in those, and about the lattice's index."""
+    if len(rows) == 1:
+        return [Marginal(law, rows[0].g)], [rows[0]._replace(g=(1,))], 1
+    points = list(zip(*(row.g for row in rows)))
+    steps = [minus(point, points[0]) for point in points]
+    basis = echelon(steps)
+    forms: list[Vector] = list(zip(*(coordinates(step, basis) or () for step in steps)))
+    roots = [(q * (n << 40)).sqrt() for q in law]
+    change = reduction(
+        [
+            [*map(floor, map(mul, roots, Marginal(law, form).centred)), *((a == b) << 10 for b in range(len(forms)))]
+            for a, form in enumerate(forms)
+        ]
+    )
+    normals = zip(*(combination(row, basis) for row in dual(change)))
+    window = [Row(normal, lo - N * g[0], hi - N * g[0]) for normal, (g, lo, hi) in zip(normals, rows)]
+    index = math.prod(next(filter(None, row)) for row in basis)
+    return [Marginal(law, combination(row, forms)) for row in change], window, index
+
+
+def _followers(
+    starts: Mapping[Block, Start], leader: Block, axes: Sequence[Marginal], level: float
+) -> tuple[dict[Block, Start], float]:
+    """The blocks within some standard deviations of the leader, and the level that a normal law would need for them."""
+    n, shift = starts[leader]
+    spreads = [(n * axis.variance).abs_upper().sqrt() + 0.5 for axis in axes]
+    scales = [(s, float(axis.mean), float(1 / spread)) for s, axis, spread in zip(shift, axes, spreads)]
+    near, farthest = {}, 0.0
+    for block, start in starts.items():
+        drift = [(own - s + (start.n - n) * mean) * scale for own, (s, mean, scale) in zip(start.shift, scales)]
+        if (loss := dot(drift, drift) / 2) <= level / 2:
+            near[block], farthest = start, max(farthest, loss)
+    return near, level + farthest + sum(float((2.5 * spread).log()) for spread in spreads)
+
+
+def _heavy_part(window: Sequence[Row], multipliers: Sequence[arb], level: float) -> tuple[list[Row], arb]:
+    """The window without its points of weight under exp(-level), and the second error."""
+    rows = []
+    for (g, lo, hi), multiplier in zip(window, multipliers):
+        depth = hi - lo if multiplier.is_zero() else min(hi - lo, above(level / abs(multiplier)) - 1)
+        rows.append(Row(g, hi - depth, hi) if multiplier < 0 else Row(g, lo, lo + depth))
+    return rows, arb(-level).exp()
+
+
+def _likely_box(axes: Sequence[Marginal], starts: Sequence[Start], level: float) -> tuple[list[tuple[int, int]], arb]:
+    """A box, and the third error. Outside the box, the weight and its periodic stand-in differ by at most 2."""
+    return [_likely_range(axis, starts, a, level) for a, axis in enumerate(axes)], 4 * len(axes) * arb(-level).exp()
+
+
+def _periods(least: Sequence[int], terms: Sequence[Cones]) -> list[int]:
+    """Even periods, no less than those given, with which no node is a pole of a cone.
+
+    A pole needs Σ d[a]·(2j[a] + 1)/2M[a] to be whole. It is not if the terms hold different powers of 2, since
+    some d[a] is odd.
+    """
+    rays = {ray for term in terms for ray in term.rays}
+    periods: list[int] = []
+    for a, M in enumerate(least):
+        taken = {
+            _twos(other) - _twos(d[b]) + _twos(d[a]) for b, other in enumerate(periods) for d in rays if d[a] and d[b]
+        }
+        free = [1 << e for e in range(1, len(taken) + 2) if e not in taken]
+        periods.append(min(M + (power - M) % (2 * power) for power in free))
+    return periods
+
+
+def _twos(integer: int) -> int:
+    return (integer & -integer).bit_length() - 1
+
+
+def _expectations(
+    window: Sequence[Row],
+    multipliers: Sequence[arb],
+    axes: Sequence[Marginal],
+    starts: Sequence[Start],
+    level: float,
+    meter: Meter,
+) -> tuple[list[arb], arb]:
+    """E_q[w(S); S in the window] from each start, and one bound on their errors."""
+    r = len(axes)
+    offset = sum(m * (row.hi if m < 0 else row.lo) for m, row in zip(multipliers, window))
+    slope = [dot(multipliers, column) for column in zip(*(row.g for row in window))]
+    window, light_error = _heavy_part(window, multipliers, level)
+    box, tail_error = _likely_box(axes, starts, level)
+    units = [tuple(int(a == b) for b in range(r)) for a in range(r)]
+    part = Polytope(box).cut(*window)
+    extents = [Row(unit, *part.whole_range(unit)) for unit in units] if part else []
+    if not (terms := cones([*window, *(Row(unit, *side) for unit, side in zip(units, box))]) if part else []):
+        return [arb(0)] * len(starts), light_error + tail_error
+    # With these periods, no point of the box is congruent to another point that lies in the window.
+    least = [max(top - lo, hi - bottom, 0) + 1 for (bottom, top), (_, lo, hi) in zip(box, extents)]
+    grid = Grid(axes, _periods(least, terms))
+    nodes, skipped = significant(grid, min(start.n for start in starts), level, meter)
+    # The kernel is at most Σ w, and a row's weights are a geometric series.
+    heaviest = arb(math.prod(max(hi - lo + 1, 0) for _, lo, hi in extents)).min(
+        math.prod(
+            (arb(hi - lo + 1) if m.is_zero() else (1 + 1 / abs(m)).min(arb(hi - lo + 1)))
+            for m, (_, lo, hi) in zip(multipliers, window)
+        )
+    )
+    kernel = _Kernel(terms, slope, offset, grid)
+    return _trapezoid(grid, nodes, kernel, starts, meter), light_error + tail_error + heaviest * skipped
+
+
+class _Kernel:
+    """The sum of exp(offset - slope·u - 2πi·t·u) over the points u of some cones."""
+
+    def __init__(self, terms: Sequence[Cones], slope: Sequence[arb], offset: arb, grid: Grid) -> None:
+        def wave(u: Vector, factor: int, offset: arb | int) -> tuple[Vector, acb]:
+            return tuple(-a for a in u), acb(factor * (offset - dot(slope, u)).exp())
+
+        self._terms = [
+            (Waves(dict(wave(v, count, offset) for v, count in apexes.items()), grid.circles), rays)
+            for apexes, rays in terms
+        ]
+        self._factors = {
+            d: Waves(dict([wave((0,) * len(d), 1, 0), wave(tuple(-a for a in d), -1, 0)]), grid.circles)
+            for term in terms
+            for d in term.rays
+        }
+        self.products = sum(3 * len(apexes) + 3 * len(rays) for apexes, rays in terms) + 4 * len(self._factors)
+
+    def at(self, points: Sequence[Vector]) -> list[acb]:
+        factors = {d: factor.at(points) for d, factor in self._factors.items()}
+        total: list[acb] = []
+        for top, rays in self._terms:
+            values = top.at(points)
+            for d in rays:
+                values = list(map(truediv, values, factors[d]))
+            total = list(map(add, total, values)) if total else values
+        return total
+
+
+def power(base: acb, n: int) -> acb:
+    """base^n, by a logarithm that keeps away from its cut."""
+    if (real := base.real) > 0:
+        return (base.log() * n).exp()
+    return power(-base, n) * (-1) ** (n % 2) if real < 0 else base**n
+
+
+def _trapezoid(grid: Grid, nodes: list[Vector], kernel: _Kernel, starts: Sequence[Start], meter: Meter) -> list[arb]:
+    """For each start, the mean over the grid of kernel·φ^n·exp(2πi·t·shift), taking only these nodes and their pairs."""
+    shifts: dict[int, dict[Vector, acb]] = {}
+    for n, shift in starts:
+        shifts.setdefault(n, {})[shift] = acb(0)
+    fewest = min(shifts)
+    meter.spend(len(nodes) * (grid.products + kernel.products + 30 + len(starts) / 2))
+    nodes.sort()
+    for first in track(range(0, len(nodes), _BATCH), len(nodes) // _BATCH + 1, "Fourier inversion"):
+        batch = nodes[first : first + _BATCH]
+        points = [tuple([2 * j + 1 for j in node]) for node in batch]
+        bases = grid.characteristic.at(points)
+        common = [power(base, fewest) * value for base, value in zip(bases, kernel.at(points))]
+        for n, sums in shifts.items():
+            values = common if n == fewest else [value * base ** (n - fewest) for value, base in zip(common, bases)]
+            parts = Waves(dict(zip(batch, values)), grid.circles).at([tuple([2 * s for s in shift]) for shift in sums])
+            sums.update(zip(sums, map(add, sums.values(), parts)))
+    share = arb(2) / math.prod(grid.periods)
+    # The sums ran over j, and the nodes lie half a step further.
+    return [
+        share * math.prod((circle[s] for circle, s in zip(grid.circles, shift)), start=shifts[n][shift]).real
+        for n, shift in starts
+    ]
