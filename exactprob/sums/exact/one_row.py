@@ -19,7 +19,7 @@ from exactprob.model import Block, Problem, block_size
 from exactprob.sums.engine import Cost, Engine, Masses
 from exactprob.sums.exact import recurrence
 from exactprob.sums.exact.recurrence import Span
-from exactprob.sums.exact.weights import product_seconds, single_letters, whole_weights
+from exactprob.sums.exact.weights import fixed_scale, product_seconds, single_letters, whole_weights
 
 
 class _Side(NamedTuple):
@@ -130,9 +130,8 @@ def _solve(method: _Method, problem: Problem, blocks: Sequence[Block], bits: int
             spare = mpz(side.a[0]) ** (n - side.drawn(n))
             shifted = [mass - spare * tail for mass, tail in zip(shifted, _shifted_masses(method, side, n, longest))]
     else:
-        shifted, idle = _shifted_masses(method, sides[0], n, longest), n - sides[0].drawn(n)
-        scale = Value.of(unit) ** (idle - problem.N)
-        scale = scale * (Value.of(sides[0].a[0]) / unit) ** idle if idle else scale
+        shifted = _shifted_masses(method, sides[0], n, longest)
+        scale = fixed_scale(problem.N, unit, sides[0].a[0], n - sides[0].drawn(n))
     blocks = [*blocks, *single_letters(problem)] if longest == 1 else blocks
     draw = _Side(dict(zip(row.g, whole)), 0, 0, False).polynomial()
     between = {m: list(map(int, (draw ** (longest - m)).coeffs())) for m in set(map(block_size, blocks))}

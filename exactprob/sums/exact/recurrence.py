@@ -72,7 +72,7 @@ def _stepped(recurrence: Recurrence, recent: list[mpz], start: int, stop: int) -
             map(mul, count(constant - s * slope, -slope), _from(recent, order - lag))
             for lag, constant, slope in recurrence.terms
         ]
-        totals = reduce(partial(map, add), terms) if len(terms) < 8 else map(sum, zip(*terms))  # type: ignore[arg-type]
+        totals = reduce(partial(map, add), terms) if len(terms) < 8 else map(sum, zip(*terms))
         recent.extend(map(divexact, islice(totals, min(batches.step, stop - s)), count(s * lead, lead)))
         yield recent[order:]
         del recent[:-order]

@@ -113,6 +113,12 @@ def type_probability(problem: Problem, counts: Sequence[int]) -> Value:
     return Value.certified(enclose, lambda: _exact_probability(problem, counts))
 
 
+def fixed_scale(N: int, unit: int, lead: int, idle: int) -> Value:
+    """lead^idle/unit^N: a fixed baseline's scale when `idle` draws are sure to give the letter of weight `lead`."""
+    scale = Value.of(unit) ** (idle - N)
+    return scale * Value.of(mpq(lead, unit)) ** idle if idle else scale
+
+
 def risings(start: int, step: int, count: int) -> list[mpz]:
     """1, start, start·(start + step), …, up to `count` factors.
 

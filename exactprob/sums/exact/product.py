@@ -1,0 +1,147 @@
+"""Bounds on single counts, with or without rows: a product of generating functions, one for each letter.
+
+A letter's factor has a term for each count that it may take, marked by t^count and by what that adds to each row.
+The window's mass is read from the terms in t^N. All marks are powers of one variable (Kronecker substitution).
+"""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from itertools import accumulate, pairwise, product, repeat
+from operator import mul
+from typing import NamedTuple
+
+from flint import fmpq, fmpq_poly
+
+from exactprob.arithmetic import rational, rising
+from exactprob.model import Block, Problem, Row
+from exactprob.progress import track
+from exactprob.sums.engine import Cost, Engine, Masses
+from exactprob.sums.exact.box import region
+from exactprob.sums.exact.weights import (
+    capacities,
+    masses_from_moments,
+    product_seconds,
+    risings,
+    type_probability,
+    whole_weights,
+)
+
+
+class _Letter(NamedTuple):
+    """A letter with least..least + width draws. Each one above the least adds `mark` to the exponent."""
+
+    weight: int
+    least: int
+    width: int
+    mark: int
+    drawn: int = 0
+    """The block's count: the factor's terms are multiplied by n·(n - 1)·…, with this many factors."""
+
+    def factor(self, step: int) -> fmpq_poly:
+        """The terms, in proportion to that of the least count."""
+        tops = risings(self.weight + step * self.least, step, self.width)
+        bottoms = risings(self.least + self.width, -1, self.width)
+        terms = [0] * (self.width * self.mark + 1)
+        moments = map(math.perm, range(self.least, self.least + self.width + 1), repeat(self.drawn))
+        terms[:: self.mark] = map(int, map(math.prod, zip(tops, reversed(bottoms), moments)))
+        return fmpq_poly(terms, int(bottoms[-1]))
+
+
+class _Layout(NamedTuple):
+    """The letters, the draws that are left after their least counts, and the rows for those draws."""
+
+    letters: list[_Letter]
+    step: int
+    left: int
+    rows: list[Row]
+    strides: list[int]
+    """The power that marks 1 in each row's sum, and last the power that marks a draw."""
+
+    def key(self, block: Block) -> tuple[tuple[_Letter, int], ...]:
+        """The block's factors, each with its multiplicity."""
+        counts = dict(block)
+        letters = (letter._replace(drawn=counts[x]) if x in counts else letter for x, letter in enumerate(self.letters))
+        return tuple(sorted(Counter(letters).items()))
+
+
+def _layout(problem: Problem) -> _Layout | None:
+    """None for a window that is plainly empty."""
+    if not (found := region(problem.N, capacities(problem), _as_rows(problem))):
+        return None
+    (whole, step), least, left = whole_weights(problem), found.box.least, problem.N - sum(found.box.least)
+    rows = [Row(g, lo - sum(map(mul, g, least)), hi - sum(map(mul, g, least))) for g, lo, hi in found.rows]
+    strides = list(accumulate((left * max(row.g) + 1 for row in rows), mul, initial=1))
+    marks = [sum(map(mul, strides, (*(row.g[x] for row in rows), 1))) for x in range(len(whole))]
+    return _Layout(list(map(_Letter, whole, least, found.box.widths(), marks)), step, left, rows, strides)
+
+
+def _as_rows(problem: Problem) -> Sequence[Row]:
+    bounds = problem.count_bounds()
+    return (problem._replace(rows=(), bounds=bounds) if bounds else problem).all_rows()
+
+
+def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost | None:
+    if len(problem.weights) < 3 or not (problem.bounds or problem.count_bounds()):
+        return None
+    if not (layout := _layout(problem)):
+        return Cost(1e-4)
+    letters, left, stride = layout.letters, layout.left, layout.strides[-1]
+    width, groups = sum(letter.width for letter in letters) / len(letters), len(set(letters))
+    per_draw = math.log2(2 + max(letter.weight + abs(layout.step) * problem.N + letter.least for letter in letters))
+    per_draw += math.log2(width + 2) * (not layout.step)
+
+    def size(count: float) -> float:
+        """The bits of a product of this many factors."""
+        degree = min(left, count * width)
+        return (degree + 1) * stride * (64 + degree * per_draw)
+
+    # Without rows, the last product is needed for one coefficient only.
+    top = len(letters) / (1 if layout.rows or groups == 1 else 2)
+    counts = [top / 2**level for level in range(max(int(math.log2(top)), 0) + 1)]
+    path = sum(2e-5 + 1.5 * product_seconds(size(count)) for count in counts)
+    tree = sum(min(groups, len(letters) / count) * (2e-5 + 1.5 * product_seconds(size(count))) for count in counts)
+    reading = 1e-6 * (left + len(letters) + math.prod(row.hi - row.lo + 1 for row in layout.rows))
+    keys = min(len(blocks), math.comb(groups + 1, 2) ** max(map(len, blocks)) * 4)
+    touched = sum(map(len, blocks)) * keys / len(blocks)
+    seconds = 1e-4 + tree + touched * path + len(blocks) * reading + groups * 2e-6 * width
+    return Cost(seconds, size(top) * (1 + touched / 4))
+
+
+def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masses:
+    if not (layout := _layout(problem)):
+        return Masses(dict.fromkeys(blocks, 0), 1)
+    letters, step, left, rows, strides = layout
+    length = (left + 1) * strides[-1]
+
+    @cache
+    def multiplied(factors: tuple[tuple[_Letter, int], ...]) -> fmpq_poly:
+        if len(factors) > 1:
+            return multiplied(factors[: len(factors) // 2]).mul_low(multiplied(factors[len(factors) // 2 :]), length)
+        return factors[0][0].factor(step).pow_trunc(factors[0][1], length) if factors else fmpq_poly(1)
+
+    @cache
+    def moment(factors: tuple[tuple[_Letter, int], ...]) -> fmpq:
+        if rows:
+            whole = multiplied(factors)
+            terms = whole.numer()
+            sums = product(*(range(max(lo, 0), min(hi, left * max(g)) + 1) for g, lo, hi in rows), [left])
+            return fmpq(sum(terms[sum(map(mul, strides, point))] for point in sums), whole.denom())
+        one, other = multiplied(factors[: len(factors) // 2]), multiplied(factors[len(factors) // 2 :])
+        first, second = one.numer(), other.numer()
+        return fmpq(sum(first[n] * second[left - n] for n in range(first.length())), one.denom() * other.denom())
+
+    moments = {block: rational(moment(layout.key(block))) for block in track(blocks, len(blocks), "products")}
+    # Any type of the box fixes the scale. This one fills the letters in turn.
+    filled = list(accumulate((letter.width for letter in letters), lambda a, b: min(a + b, left), initial=0))
+    extra = [after - before for before, after in pairwise(filled)]
+    weight = math.prod(
+        rising(letter.weight + step * letter.least, n, step) / rising(letter.least + 1, n)
+        for letter, n in zip(letters, extra)
+    )
+    counts = [letter.least + n for letter, n in zip(letters, extra)]
+    return Masses(masses_from_moments(problem, moments), type_probability(problem, counts) / weight)
+
+
+ENGINE = Engine("product", True, _cost, _solve)
