@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import lcm, prod
+from typing import NamedTuple
 
 from gmpy2 import mpq
 
@@ -16,55 +17,74 @@ _GUESS_BITS = 1024
 _MAX_POWER_BITS = 1 << 20
 
 
-def closed_masses(weights: Vector, span: Span, levels: Sequence[Value], masses: Sequence[Value]) -> list[Value] | None:
-    """The `masses` of the tilt of `weights` whose means on the span are `levels`, with exact forms, or None."""
+class Closed(NamedTuple):
+    """A cell's mass P, and log(P/μ), in the shape that gives the shortest exact forms."""
+
+    mass: Value
+    log_ratio: Value
+
+    @staticmethod
+    def of(mass: Value, weight: mpq) -> Closed:
+        return Closed(mass, (mass / weight).log())
+
+
+def closed_forms(
+    weights: Vector, span: Span, levels: Sequence[Value], masses: Sequence[Value]
+) -> dict[int, Closed] | None:
+    """Exact forms for the `masses` of the tilt whose means on the span are `levels`, or None if none are found.
+
+    The cells whose mass the levels fix are left out.
+    """
     cells = span.letters
-    rows = [row[:cells] for row in span.rows]
-    means = [combination(row[cells:], levels) for row in span.rows]
-    free = [i for i, row in enumerate(rows) if sum(map(bool, row)) > 1]
     try:
-        exact = {i: means[i].rational() for i in free}
+        equations = [
+            _Equation(pivot, row[:cells], combination(row[cells:], levels).rational())
+            for pivot, row in zip(span.pivots, span.rows)
+            if sum(map(bool, row[:cells])) > 1
+        ]
     except NotExact:
         return None
-    moving = sorted({cell for i in free for cell in range(cells) if rows[i][cell]})
-    found = _fractions(weights, [(span.pivots[i], rows[i], exact[i]) for i in free], {c: masses[c] for c in moving})
-    if found is None and len(free) == 2:
-        (first, low), (second, high) = exact.items()
-        ratio = [masses[span.pivots[i]] / weights[span.pivots[i]] for i in free]
-        found = _powers({c: (weights[c], rows[second][c]) for c in moving}, low + high, high, ratio[1] / ratio[0])
-    return None if found is None else [found.get(cell, mass) for cell, mass in enumerate(masses)]
+    moving = {cell: masses[cell] for cell in range(cells) if any(each.row[cell] for each in equations)}
+    found = _fractions(weights, equations, moving)
+    return _powers(weights, equations, moving) if found is None and len(equations) == 2 else found
 
 
-def _powers(cells: dict[int, tuple[mpq, mpq]], mass: mpq, moment: mpq, base: Value) -> dict[int, Value] | None:
-    """The masses ∝ μ·base^g on cells (μ, g), given their sum and their moment of g.
+class _Equation(NamedTuple):
+    """Σ P(cell)·row[cell] = mean, one of a system in reduced echelon form."""
 
-    For integer g the base is a root of Σ μ·(g - moment/mass)·base^g.
+    pivot: int
+    row: Vector
+    mean: mpq
+
+
+def _powers(weights: Vector, equations: Sequence[_Equation], masses: dict[int, Value]) -> dict[int, Closed] | None:
+    """The masses in powers of one algebraic number ρ, where two equations fix their sum and their mean α of one g.
+
+    With g scaled to integers, P ∝ μ·ρ^g, and so Σ μ·(g - α)·ρ^g = 0.
     """
-    scale, least = lcm(*(int(g.denominator) for _, g in cells.values())), min(g for _, g in cells.values())
-    degrees = {cell: int((g - least) * scale) for cell, (_, g) in cells.items()}
+    first, second = equations
+    g, mass = second.row, first.mean + second.mean
+    scale, least = lcm(*(int(g[cell].denominator) for cell in masses)), min(g[cell] for cell in masses)
+    degrees = {cell: int((g[cell] - least) * scale) for cell in masses}
     if max(degrees.values()) > MAX_DEGREE:
         return None
     coefficients = [ZERO] * (max(degrees.values()) + 1)
-    for cell, (weight, g) in cells.items():
-        coefficients[degrees[cell]] = weight * (g * mass - moment)
-    common = lcm(*(int(c.denominator) for c in coefficients))
+    for cell, degree in degrees.items():
+        coefficients[degree] = weights[cell] * (g[cell] * mass - second.mean)
+    common, unit = lcm(*(int(c.denominator) for c in coefficients)), min(weights[cell] for cell in masses)
+    base = masses[second.pivot] / masses[first.pivot] * (weights[first.pivot] / weights[second.pivot])
     root = algebraic([int(c * common) for c in coefficients], base ** mpq(1, scale))
-    terms = {
-        cell: root ** degrees[cell] * (weight / least_weight)
-        for least_weight in [min(w for w, _ in cells.values())]
-        for cell, (weight, _) in cells.items()
-    }
-    partition = total(terms.values())
-    return {cell: term * mass / partition for cell, term in terms.items()}
+    terms = {cell: root**degree * (weights[cell] / unit) for cell, degree in degrees.items()}
+    partition, rate = total(terms.values()), root.log()
+    offset = Value.of(mass / unit).log() - partition.log()
+    return {cell: Closed(term * mass / partition, rate * degrees[cell] + offset) for cell, term in terms.items()}
 
 
-def _fractions(
-    weights: Vector, equations: Sequence[tuple[int, Vector, mpq]], masses: dict[int, Value]
-) -> dict[int, Value] | None:
+def _fractions(weights: Vector, equations: Sequence[_Equation], masses: dict[int, Value]) -> dict[int, Closed] | None:
     """The simplest fractions near the masses, if exact arithmetic shows them to be the tilt.
 
-    The equations (pivot, row, mean) are in reduced echelon form. A positive solution is the tilt if and only if
-    log(P/μ) is spanned by the rows: P/μ at each cell is the product over the rows of (P/μ at the pivot)^row[cell].
+    A positive solution of the equations is the tilt if and only if their rows span log(P/μ): that is, if P/μ at each
+    cell is the product over the rows of (P/μ at the pivot)^row[cell].
     """
     guess = {}
     for cell, mass in masses.items():
@@ -80,7 +100,7 @@ def _fractions(
         powers.append((q / weights[cell], -scale))
         if sum(size(base) * abs(n) for base, n in powers) > _MAX_POWER_BITS or prod(b**n for b, n in powers) != 1:
             return None
-    return {cell: Value.of(q) for cell, q in guess.items()}
+    return {cell: Closed.of(Value.of(q), weights[cell]) for cell, q in guess.items()}
 
 
 def _simplest(low: mpq, high: mpq) -> mpq:

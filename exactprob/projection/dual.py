@@ -10,8 +10,11 @@ from collections.abc import Sequence
 from flint import arb, arb_mat
 from gmpy2 import mpq
 
-from exactprob.arithmetic import Value, magnitude, to_arb, working_bits
-from exactprob.projection.faces import Face, Span, Vector, combination
+from exactprob.arithmetic import Value, to_arb, working_bits
+from exactprob.projection.faces import Face, Span, Vector, combination, too_many
+
+MAX_SYSTEM = 3_000_000
+"""The limit on r²·(k + 8r), the cost of a Newton step with r multipliers and k letters."""
 
 _MAX_STEPS = 400
 
@@ -31,7 +34,7 @@ class Dual:
         self.levels = [arb(1), *(face.level.ball(working_bits()) for face in faces)]
 
     def exponents(self, multipliers: Sequence[arb]) -> list[arb]:
-        return (arb_mat([multipliers]) * self.matrix).entries()  # type: ignore[no-any-return]
+        return (arb_mat([multipliers]) * self.matrix).entries()
 
     def weights(self, multipliers: Sequence[arb]) -> list[arb]:
         return [weight * exponent.exp() for weight, exponent in zip(self.mu, self.exponents(multipliers))]
@@ -66,16 +69,12 @@ class Dual:
         """Newton's method to the minimum, or to where a multiplier j would leave sides[j]·λ_j >= 0, and then that j."""
         multipliers, last = list(start), None
         for _ in range(_MAX_STEPS):
-            weights = self.weights(multipliers)
-            try:
-                hessian, shortfall = self._system(weights)
-                step = [s.mid() for s in hessian.solve(shortfall).entries()]
-            except ZeroDivisionError:
-                raise Starved from None
-            change = [d.mid() for d in self.exponents(step)]
+            weights = [weight.mid() for weight in self.weights(multipliers)]
+            if last is None:
+                mass = sum(weights, arb(0))
+                multipliers[0], weights = (multipliers[0] - mass.log()).mid(), [weight / mass for weight in weights]
+            step, change = self._newton(weights)
             reach = max(map(abs, change))
-            if not reach.is_finite():
-                raise Starved
             stops = [(abs(multipliers[j] / step[j]).mid(), j) for j, side in enumerate(sides) if side * step[j] < 0]
             room, blocked = min(stops, default=(arb.pos_inf(), None))
             near = 4 * reach < 1
@@ -84,13 +83,23 @@ class Dual:
             if length == room and blocked is not None:
                 multipliers[blocked] = arb(0)
                 return multipliers, blocked
-            if not near:
-                multipliers[0] = (multipliers[0] - sum(self.weights(multipliers), arb(0)).log()).mid()
             # The next step would be about reach², unless rounding errors have taken over.
-            elif reach.is_zero() or 2 * magnitude(reach) < -working_bits() or (last is not None and 2 * reach > last):
+            if near and (reach * reach < arb(2) ** -working_bits() or (last is not None and 2 * reach > last)):
                 return multipliers, None
             last = reach if near else None
         raise Starved
+
+    def _newton(self, weights: Sequence[arb]) -> tuple[list[arb], list[arb]]:
+        """Newton's step, and what it adds to each exponent."""
+        hessian, shortfall = self._system(weights)
+        try:
+            step = hessian.solve(shortfall).entries()
+        except ZeroDivisionError:
+            raise Starved from None
+        change = self.exponents(step)
+        if not 16 * max(d.rad() for d in change) < 1 + max(abs(d.mid()) for d in change):
+            raise Starved
+        return [s.mid() for s in step], [d.mid() for d in change]
 
     def _line_search(self, weights: Sequence[arb], step: Sequence[arb], change: Sequence[arb], room: arb) -> arb:
         """A length, at most `room`, for a step far from the minimum: a safe one, doubled while the dual falls."""
@@ -112,20 +121,23 @@ class Dual:
 
 def active_faces(mu: Vector, faces: Sequence[Face]) -> tuple[list[Face], list[arb]]:
     """A guess at independent faces whose tilt is the projection, with its multipliers. Some law of full support must
-    lie inside all faces, and μ must sum to 1.
+    lie inside all faces.
 
     A violated face joins, and a face leaves when its multiplier reaches 0. The dual falls at each change.
     """
     active: list[Face] = []
     multipliers = [arb(0)]
     everything = arb_mat([[to_arb(face.g[x]) for face in faces] for x in range(len(mu))])
-    weights = [to_arb(weight) for weight in mu]
-    for _ in range(_MAX_STEPS + 4 * len(faces)):
-        joining = _violated(faces, active, weights, everything)
+    mass, span = sum(mu), Span(len(mu))
+    weights = [to_arb(weight / mass) for weight in mu]
+    for _ in range(_MAX_STEPS):
+        joining = _violated(faces, active, span, (arb_mat([weights]) * everything).entries())
         if joining is None:
             return active, multipliers
         face, coordinates = joining
         multipliers.append(arb(0))
+        if len(multipliers) ** 2 * (len(mu) + 8 * len(multipliers)) > MAX_SYSTEM:
+            raise too_many()
         if coordinates is not None:
             # Moving weight from the faces that span this one onto it leaves the tilt as it is, until one has none left.
             shift = [-face.side * to_arb(c) for c in coordinates] + [arb(face.side)]
@@ -144,6 +156,10 @@ def active_faces(mu: Vector, faces: Sequence[Face]) -> tuple[list[Face], list[ar
                 break
             del active[blocked - 1], multipliers[blocked]
         weights = dual.weights(multipliers)
+        if len(active) == len(span.pivots):
+            span.add(face.g)
+        else:
+            span = Span(len(mu), (face.g for face in active))
     raise Starved
 
 
@@ -152,22 +168,18 @@ def _sides(active: Sequence[Face]) -> list[int]:
 
 
 def _violated(
-    faces: Sequence[Face], active: Sequence[Face], weights: list[arb], everything: arb_mat
+    faces: Sequence[Face], active: Sequence[Face], span: Span, means: Sequence[arb]
 ) -> tuple[Face, list[mpq] | None] | None:
-    """The face that the tilt seems to miss by most, with its coordinates if the active faces span it."""
-    means = (arb_mat([weights]) * everything).entries()
+    """The face that the means seem to miss by most, with its coordinates if the active faces span it."""
     bits, misses = working_bits(), []
     for i, (face, mean) in enumerate(zip(faces, means)):
-        if not any(face.g is other.g for other in active):
-            level = face.level.ball(bits)
-            miss = (face.side * (level - mean)).mid()
-            if miss > (abs(level) + abs(mean)) * arb(2) ** (-bits // 2) + mean.rad() * arb(2) ** (bits // 2):
-                misses.append((-miss, i))
-    span = Span(len(weights), (face.g for face in active)) if misses else None
+        if all(face.g is not other.g for other in active):
+            miss = face.side * (face.level.ball(bits) - mean)
+            if miss.mid() > miss.rad() * arb(2) ** (bits // 4):
+                misses.append((-miss.mid(), i))
+    levels = [Value.of(1), *(face.level for face in active)]
     for _, i in sorted(misses):
-        assert span is not None
         coordinates = span.coordinates(faces[i].g)
-        levels = [Value.of(1), *(face.level for face in active)]
         if coordinates is None or faces[i].slack(combination(coordinates, levels)) < 0:
             return faces[i], coordinates
     return None

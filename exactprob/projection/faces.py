@@ -8,11 +8,15 @@ from typing import NamedTuple, TypeAlias
 from gmpy2 import mpq
 
 from exactprob.arithmetic import Value, total
+from exactprob.errors import LimitError, Undecided
 from exactprob.model import Slab
+from exactprob.model.constraints import indicator
 
 Vector: TypeAlias = Sequence[mpq]
 
 ZERO, ONE = mpq(0), mpq(1)
+
+MAX_LETTER_FACES = 64
 
 
 class Face(NamedTuple):
@@ -21,21 +25,54 @@ class Face(NamedTuple):
     g: Vector
     level: Value
     side: int
-    slab: int
-    equality: bool
-
-    def on(self, letters: Sequence[int]) -> Face:
-        return self._replace(g=[self.g[x] for x in letters])
+    equality: bool = False
+    slab: int = -1
+    """The place of the slab that the face comes from."""
 
     def slack(self, mean: Value) -> int:
         """1 if a law with this mean of g is strictly inside, 0 if it is on the face, and -1 if it is outside."""
         return 0 if mean is self.level else self.side * (mean - self.level).sign()
 
+    def slack_if_decided(self, mean: Value) -> int | None:
+        try:
+            return self.slack(mean)
+        except Undecided:
+            return None
 
-def faces_of(slab: Slab, place: int, g: Vector) -> list[Face]:
-    """The faces that the ends of the slab at this place put on the mean of g."""
+
+def too_many() -> LimitError:
+    return LimitError("the projection is past its limit of work; use fewer constraints or letters, or shorter numbers")
+
+
+def faces_of(slabs: Sequence[Slab]) -> list[Face]:
+    """The faces of the slabs that have a g. The two faces of a slab share it."""
+    return [face for place, slab in enumerate(slabs) if slab.g is not None for face in _ends(slab, place, slab.g)]
+
+
+def letter_bounds(slabs: Sequence[Slab]) -> list[Face]:
+    """The faces of the slabs that bound every letter, for `at_letters` to give a g."""
+    return [face for place, slab in enumerate(slabs) if slab.g is None for face in _ends(slab, place, ())]
+
+
+def _ends(slab: Slab, place: int, g: Vector) -> list[Face]:
     ends = ((slab.lower, 1), (slab.upper, -1))
-    return [Face(g, level, side, place, slab.lower is slab.upper) for level, side in ends if level is not None]
+    return [Face(g, level, side, slab.lower is slab.upper, place) for level, side in ends if level is not None]
+
+
+def at_letters(bounds: Sequence[tuple[Face, int]], letters: int) -> list[Face]:
+    """Each bound as a face for its one letter."""
+    if len(bounds) > MAX_LETTER_FACES:
+        raise LimitError(
+            f"the projection is past the limit of {MAX_LETTER_FACES} letters held at a bound on every count,"
+            " where other constraints act too; loosen that bound, or use fewer letters"
+        )
+    return [face._replace(g=indicator(x, letters)) for face, x in bounds]
+
+
+def restricted(faces: Sequence[Face], letters: Sequence[int]) -> list[Face]:
+    """The faces as constraints on laws on these letters."""
+    functions = {id(face.g): [face.g[x] for x in letters] for face in faces}
+    return [face._replace(g=functions[id(face.g)]) for face in faces]
 
 
 def combination(coefficients: Iterable[mpq], values: Iterable[Value]) -> Value:

@@ -7,9 +7,21 @@ from collections.abc import Sequence
 from gmpy2 import mpq
 
 from exactprob.arithmetic import Value, precision, size, to_arb
-from exactprob.errors import InputError, LimitError, quoted
 from exactprob.model import Slab
-from exactprob.projection.faces import ONE, ZERO, Face, Vector, combination, eliminate, faces_of
+from exactprob.projection.faces import (
+    ONE,
+    ZERO,
+    Face,
+    Vector,
+    at_letters,
+    combination,
+    eliminate,
+    faces_of,
+    letter_bounds,
+    restricted,
+    too_many,
+)
+from exactprob.projection.refutation import refutation
 
 MAX_WORK = 8_000_000
 """The most entries that the pivots of one linear program may rewrite, with long numbers counted more than once."""
@@ -17,40 +29,39 @@ MAX_WORK = 8_000_000
 _BITS = 128
 
 
-class Infeasible(InputError):
-    """No law meets the constraints. `weights` maps the place of each slab at fault to its weight in the proof."""
-
-    def __init__(self, message: str, weights: dict[int, mpq] | None = None) -> None:
-        super().__init__(message)
-        self.weights = weights or {}
-
-
 class _Tableau:
-    """The equations of the faces and of total mass 1, for laws with Q(x) >= η at every letter, η infinitesimal.
+    """The equations of the faces and of total mass 1, for laws with Q(x) >= η at every letter.
+
+    η is positive and infinitesimal for the `interior`, and else 0.
 
     The columns are Q(x) - η for each letter, the slack of each face, and then the right-hand side: its coefficients
     of 1, of each level that is not a known rational, and of η. So every entry is rational.
     """
 
-    def __init__(self, letters: int, faces: Sequence[Face]) -> None:
+    def __init__(self, letters: int, faces: Sequence[Face], *, interior: bool) -> None:
         unknown = {id(face.level): face.level for face in faces if face.level.constant is None}
         self.levels = [Value.of(1), *unknown.values()]
         self.balls = [level.ball(_BITS) for level in self.levels]
         self.width, self.work = letters + len(faces), 0
-        self.rows = [[ONE] * letters + [ZERO] * len(faces) + [ONE] + [ZERO] * len(unknown) + [mpq(-letters)]]
+        self._spend(8 * (len(faces) + 1))
+        self.rows = [[ONE] * letters + [ZERO] * len(faces) + [ONE] + [ZERO] * len(unknown)]
         for i, face in enumerate(faces):
             g = [-face.side * a for a in face.g]
             side = [face.level.constant or ZERO, *(ONE if level is face.level else ZERO for level in unknown.values())]
             slacks = [ONE if j == i else ZERO for j in range(len(faces))]
-            self.rows.append([*g, *slacks, *(-face.side * c for c in side), -sum(g)])
+            self.rows.append([*g, *slacks, *(-face.side * c for c in side)])
+        for row in self.rows:
+            row.append(-sum(row[:letters]) if interior else ZERO)
         self.basis = list(range(letters - 1, self.width))
         self.pivot(0, 0)
 
-    def pivot(self, row: int, column: int) -> None:
-        words = 1 + max(map(size, self.rows[row][self.width :])) // 128
-        self.work += sum(bool(each[column]) for each in self.rows) * self.width * words
+    def _spend(self, rows: int) -> None:
+        self.work += rows * self.width
         if self.work > MAX_WORK:
             raise too_many()
+
+    def pivot(self, row: int, column: int) -> None:
+        self._spend(sum(1 + size(each[column]) // 128 for each in self.rows if each[column]))
         eliminate(self.rows, row, column)
         self.basis[row] = column
 
@@ -91,54 +102,24 @@ class _Tableau:
         return None
 
 
-def too_many() -> LimitError:
-    return LimitError("the projection is past the limit of work for its constraints; use fewer constraints or letters")
-
-
 def largest_support(support: Sequence[int], faces: Sequence[Face], slabs: Sequence[Slab]) -> tuple[list[int], set[int]]:
     """The letters that some law inside all faces uses, and the places of the slabs that rule out the others."""
-    letters, blamed = list(support), set()
+    letters, interior = list(support), True
+    blamed: set[int] = set()
     while True:
-        if (len(faces) + 1) * (len(letters) + len(faces)) > MAX_WORK // 8:
-            raise too_many()
-        tableau = _Tableau(len(letters), [face.on(letters) for face in faces])
+        tableau = _Tableau(len(letters), restricted(faces, letters), interior=interior)
         if (row := tableau.obstacle()) is None:
             return letters, blamed
         proof = [(weight, face) for weight, face in zip(row[len(letters) :], faces) if weight]
-        if tableau.real_sign(row[tableau.width :]) < 0:
+        if tableau.real_sign(row[tableau.width :]) == 0:
+            # A sum of terms >= 0 is 0, so each letter in it has mass 0. Some basic letter is not in it.
+            letters = [x for x, entry in zip(letters, row) if not entry]
+            blamed.update(face.slab for _, face in proof)
+        elif len(letters) == len(support):
             raise refutation(letters, proof, slabs)
-        # The row says that a sum of terms >= 0 is 0, so each of its letters has mass 0. That never empties the set:
-        # the terms in Q are at most the row's weight on total mass, and the slacks' terms make up the rest.
-        letters = [x for x, entry in zip(letters, row) if not entry]
-        blamed.update(face.slab for _, face in proof)
-
-
-def refutation(letters: Sequence[int], proof: Sequence[tuple[mpq, Face]], slabs: Sequence[Slab]) -> Infeasible:
-    """The error for faces whose weighted sum asks for a mean that no letter reaches."""
-    scale = min(weight for weight, _ in proof) * proof[0][1].side
-    signed = [weight * face.side / scale for weight, face in proof]
-    level = combination(signed, (face.level for _, face in proof))
-    values = [sum(c * face.g[x] for c, (_, face) in zip(signed, proof)) for x in letters]
-    weights: dict[int, mpq] = {}
-    for c, (_, face) in zip(signed, proof):
-        weights[face.slab] = weights.get(face.slab, ZERO) + c
-    names = [quoted(slabs[place].text) for place in weights]
-    subject = f"the constraint {names[0]}: it"
-    if len(names) > 1:
-        shares = ", ".join(_shown(Value.of(weight)) for weight in weights.values())
-        subject = f"the constraints {', '.join(names)} together: their sum with the weights {shares}"
-    needs, has, end = ("least", "most", max(values)) if scale > 0 else ("most", "least", min(values))
-    return Infeasible(
-        f"no law meets {subject} needs a mean of at {needs} {_shown(level)}"
-        f" from a function that is at {has} {_shown(Value.of(end))} on every possible letter",
-        weights,
-    )
-
-
-def _shown(value: Value) -> str:
-    if value.constant is not None and size(value.constant) <= 64:
-        return str(value.constant)
-    return f"about {value.rounded(6, round='down', outer=True)}"
+        else:
+            # The set is empty, and users should get one combination that shows it on all letters.
+            letters, interior = list(support), False
 
 
 def feasible_support(support: Sequence[int], slabs: Sequence[Slab]) -> tuple[int, ...]:
@@ -148,10 +129,6 @@ def feasible_support(support: Sequence[int], slabs: Sequence[Slab]) -> tuple[int
     >>> feasible_support([0, 1, 2], [Slab((mpq(1), mpq(3), mpq(3)), three, None, "mean(g) >= 3")])
     (1, 2)
     """
-    faces = [
-        face
-        for place, slab in enumerate(slabs)
-        for each in slab.linear(max(support) + 1)
-        for face in faces_of(each, place, each.g or ())
-    ]
-    return tuple(largest_support(support, faces, slabs)[0])
+    letters = next((len(slab.g) for slab in slabs if slab.g is not None), max(support) + 1)
+    bounds = at_letters([(face, x) for face in letter_bounds(slabs) for x in range(letters)], letters)
+    return tuple(largest_support(support, faces_of(slabs) + bounds, slabs)[0])

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import compress
 
 from gmpy2 import mpq
 
 from exactprob.arithmetic import Value, total
 from exactprob.errors import InputError, Undecided, quoted
 from exactprob.model import Slab
-from exactprob.projection.active import slack, solve
-from exactprob.projection.faces import ONE, ZERO, Face, Span, Vector, faces_of
-from exactprob.projection.polytope import Infeasible, feasible_support, largest_support
+from exactprob.projection.active import solve
+from exactprob.projection.faces import ONE, ZERO, Face, Span, Vector, at_letters, faces_of, letter_bounds, restricted
+from exactprob.projection.filling import filled
+from exactprob.projection.polytope import feasible_support, largest_support
+from exactprob.projection.refutation import Infeasible
 from exactprob.projection.tilt import Tilt, sharpened
 
 
@@ -25,28 +28,46 @@ def project(mu: Sequence[mpq], slabs: Sequence[Slab]) -> Projection:
     >>> [mass.exact_text() for mass in projection.law], projection.multiplier(0).exact_text()
     (['1/7', '2/7', '4/7'], 'log(2)')
     """
-    faces = [
-        face
-        for place, slab in enumerate(slabs)
-        for each in slab.linear(len(mu))
-        for face in faces_of(each, place, each.g or ())
-    ]
-    support, blamed = largest_support([x for x, weight in enumerate(mu) if weight], faces, slabs)
-    restricted = {id(face.g): [face.g[x] for x in support] for face in faces}
-    faces = [face._replace(g=restricted[id(face.g)]) for face in faces]
-    return Projection(mu, slabs, support, faces, solve([mu[x] for x in support], faces), blamed)
+    possible = [x for x, weight in enumerate(mu) if weight]
+    faces, bounds = faces_of(slabs), letter_bounds(slabs)
+    if bounds:
+        tilt = filled(mu, [slab for slab in slabs if slab.g is None])
+        if all(slack == 1 for slack in tilt.slacks(restricted(faces, possible))):
+            return Projection(mu, slabs, possible, tilt, set())
+    # A bound on every letter joins only at the letters that break it, as most of its many faces never matter.
+    held: list[tuple[Face, int]] = []
+    waiting = [(face, x) for face in bounds for x in possible]
+    while True:
+        current = faces + at_letters(held, len(mu))
+        support, blamed = largest_support(possible, current, slabs)
+        result = Projection(mu, slabs, support, solve([mu[x] for x in support], restricted(current, support)), blamed)
+        met = [face.slack_if_decided(result.law[x]) in (0, 1) for face, x in waiting]
+        if all(met):
+            return result
+        held += [each for each, holds in zip(waiting, met) if not holds]
+        waiting = list(compress(waiting, met))
 
 
 class Projection:
     """The law P of least divergence from μ in a set of slabs; see `project`."""
 
-    def __init__(
-        self, mu: Vector, slabs: Sequence[Slab], support: Sequence[int], faces: list[Face], tilt: Tilt, blamed: set[int]
-    ) -> None:
-        self._mu, self._slabs, self._faces, self._tilt, self._blamed = mu, slabs, faces, tilt, blamed
+    def __init__(self, mu: Vector, slabs: Sequence[Slab], support: Sequence[int], tilt: Tilt, blamed: set[int]) -> None:
+        self._mu, self._slabs, self._tilt, self._blamed = mu, slabs, tilt, blamed
         self.support = tuple(support)
-        self.is_baseline = not (tilt.active or tilt.weak or blamed)
+
+    @cached_property
+    def is_baseline(self) -> bool:
         """Whether μ itself lies in the set."""
+        if self._tilt.active or self._blamed or self._clipped:
+            return False
+        if self._tilt.weak:
+            raise Undecided("whether the baseline meets the constraints is undecided at the limit of precision")
+        return True
+
+    @cached_property
+    def _clipped(self) -> list[int]:
+        """The letters at which the tilt is one of the weight 1 instead of μ; see `filled`."""
+        return [x for x, weight in zip(self.support, self._tilt.mu) if weight != self._mu[x]]
 
     @cached_property
     def law(self) -> tuple[Value, ...]:
@@ -65,51 +86,55 @@ class Projection:
     @cached_property
     def divergence(self) -> Value:
         """D(P‖μ), in nats."""
-        return Value.of(0) if self.is_baseline else sharpened(self._tilt.divergence())
+        if self.is_baseline:
+            return Value.of(0)
+        clipped = total(self.law[x] * Value.of(self._mu[x]).log() for x in self._clipped)
+        return sharpened(self._tilt.divergence() - clipped)
 
     @cached_property
     def entropy(self) -> Value:
         """H(P), in nats."""
-        if len(self.support) == 1:
-            return Value.of(0)
         weights = {self._mu[x] for x in self.support}
         if len(weights) == 1 and not self._tilt.pinned:
-            return sharpened(-Value.of(weights.pop()).log() - self.divergence)
-        return sharpened(-total(mass * mass.log() for mass in self._tilt.law))
+            return -Value.of(weights.pop()).log() - self.divergence
+        return -total(mass * mass.log() for mass in self._tilt.law)
 
     def multiplier(self, j: int) -> Value:
         """λ_j in P ∝ μ·exp(Σ λ_j g_j) on P's support, for the slab at place j. Refused if infinite or not unique."""
-        slab, tilt = self._slabs[j], self._tilt
-        subject = f"the multiplier of the constraint {quoted(slab.text)}"
-        sides = [slack(tilt, face) for face in self._faces]
-        touching = [face for face, side in zip(self._faces, sides) if side != 1]
-        own = [face for face in touching if face.slab == j]
-        if not own:
-            return Value.of(0)
-        if slab.g is None:
+        tilt, subject = self._tilt, f"the multiplier of the constraint {quoted(self._slabs[j].text)}"
+        faces = restricted(faces_of(self._slabs), self.support)
+        touching = [face for face, slack in zip(faces, tilt.slacks(faces)) if slack != 1]
+        bounds = [
+            (face, i)
+            for face in letter_bounds(self._slabs)
+            for i, mass in enumerate(tilt.law)
+            if face.slack_if_decided(mass) != 1
+        ]
+        if any(face.slab == j for face, _ in bounds):
             raise InputError(f"{subject} is not one number: each letter has its own")
-        if _can_move(j, touching, tilt):
-            if j in self._blamed:
+        if all(face.slab != j for face in touching):
+            return Value.of(0)
+        touching += at_letters(bounds, len(self.support))
+        span = Span(len(self.support), (face.g for face in touching))
+        if len(span.pivots) <= len({id(face.g) for face in touching}):
+            movable = _can_move(j, touching, tilt.active, span)
+            if movable and j in self._blamed:
                 raise InputError(f"{subject} is infinite: the projection gives probability 0 to a possible letter")
-            if None in sides:
-                raise Undecided(f"whether {subject} is unique is undecided at the limit of precision")
-            raise InputError(f"{subject} is not unique: the constraint is constant, or depends on others that are met")
+            if tilt.weak:
+                raise Undecided(f"{subject} is undecided: constraints that depend on each other are only just met")
+            if movable:
+                raise InputError(f"{subject} is not unique: the constraint is constant, or depends on others")
         shares = [a for face, a in zip((*tilt.active, *tilt.weak), tilt.multipliers[1:]) if face.slab == j]
-        if tilt.weak and len(Span(len(tilt.mu), (face.g for face in touching)).pivots) <= len(
-            {id(f.g) for f in touching}
-        ):
-            raise Undecided(f"{subject} is undecided: constraints that depend on each other are only just met")
         return sharpened(shares[0]) if shares and not tilt.weak else total(shares)
 
 
-def _can_move(j: int, touching: Sequence[Face], tilt: Tilt) -> bool:
+def _can_move(j: int, touching: Sequence[Face], active: Sequence[Face], span: Span) -> bool:
     """Whether the multipliers of the faces that P touches can change, that of slab j too, and leave P as it is.
 
     One that is not 0 can move both ways, and one that is 0 only to its face's side. A change is a combination of
     those moves with weights >= 0 that sums to a constant function: a law on the moves, with equality constraints.
     """
-    span = Span(len(tilt.mu), (face.g for face in touching))
-    moves = [(face, face.side) for face in touching] + [(face, -face.side) for face in tilt.active]
+    moves = [(face, face.side) for face in touching] + [(face, -face.side) for face in active]
     columns = [[way * c for c in (span.coordinates(face.g) or ())[1:]] for face, way in moves]
     zero = Value.of(0)
     balance = [Slab(row, zero, zero, "") for row in zip(*columns)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 
 from flint import arb
@@ -10,7 +10,7 @@ from gmpy2 import mpq
 
 from exactprob.arithmetic import Value, precision, total
 from exactprob.errors import NotExact
-from exactprob.projection.closed import closed_masses
+from exactprob.projection.closed import Closed, closed_forms
 from exactprob.projection.dual import Dual, Starved
 from exactprob.projection.faces import ONE, ZERO, Face, Span, Vector, combination
 
@@ -33,8 +33,8 @@ def sharpened(value: Value) -> Value:
 class Tilt:
     """The law ∝ μ·exp(Σ λ_j g_j) that lies on the `active` faces, for positive weights μ of any sum.
 
-    The functions of the faces and 1 must be independent, and `start` must be near the multipliers. Letters on which
-    all those functions agree form a cell, and share its mass in proportion to μ.
+    The functions of the faces and 1 must be independent, and such a law must exist; `start` is a guess at its
+    multipliers. Letters on which all those functions agree form a cell, and share its mass in proportion to μ.
 
     With `weak` faces, which that law meets too closely to tell on which side, it is the projection onto all the
     faces as inequalities instead. Its mean is then taken as known only on the faces in `tight`.
@@ -44,7 +44,7 @@ class Tilt:
         self,
         mu: Vector,
         active: Sequence[Face],
-        start: Sequence[arb],
+        start: Sequence[arb] = (),
         weak: Sequence[Face] = (),
         tight: Sequence[Face] | None = None,
     ) -> None:
@@ -57,11 +57,12 @@ class Tilt:
             self.weights[cell] += weight
         self.active, self.weak = active, weak
         self._merged = [face._replace(g=g) for face, g in zip(faces, zip(*places))]
-        known = self._merged[: len(active)] if tight is None else [f._replace(g=self._averaged(f.g)) for f in tight]
-        self._span = Span(len(places), (face.g for face in known))
-        self._levels = [Value.of(1), *(face.level for face in known)]
+        self._known = active if tight is None else tight
+        merged = {id(face): each.g for face, each in zip(faces, self._merged)}
+        self._span = Span(len(places), (merged[id(face)] for face in self._known))
+        self._levels = [Value.of(1), *(face.level for face in self._known)]
         self.pinned = not weak and len(self._levels) == len(places)
-        self._start, self._bits, self._guard = list(start), 0, 32
+        self._start, self._bits, self._guard = list(start) or [arb(0)] * (len(active) + 1), 0, 32
         self._balls: tuple[list[arb], list[arb]]
 
     def _averaged(self, f: Vector) -> list[mpq]:
@@ -113,24 +114,27 @@ class Tilt:
     def masses(self) -> list[Value]:
         """The mass of each cell."""
         return [
-            self._fixed[cell] if cell in self._fixed else self._certified(1, cell, lambda cell: self._exact()[cell])
+            self._fixed[cell] if cell in self._fixed else self._certified(1, cell, self._exact_mass)
             for cell in range(len(self.weights))
         ]
 
     @cached_property
-    def _closed(self) -> list[Value] | None:
+    def _closed(self) -> dict[int, Closed] | None:
         if self.pinned:
-            return self.masses
-        return None if self.weak else closed_masses(self.weights, self._span, self._levels, self.masses)
+            return {}
+        return None if self.weak else closed_forms(self.weights, self._span, self._levels, self.masses)
 
-    def _exact(self) -> list[Value]:
+    def _exact(self, cell: int) -> Closed:
         if self._closed is None:
             raise NotExact("this projection has no closed form that exactprob knows; ask for digits instead")
-        return self._closed
+        return self._closed.get(cell) or Closed.of(self.masses[cell], self.weights[cell])
+
+    def _exact_mass(self, cell: int) -> Value:
+        return self._exact(cell).mass
 
     def _exact_multiplier(self, j: int) -> Value:
-        masses, span = self._exact(), self._span
-        logs = ((masses[cell] / self.weights[cell]).log() for cell in span.pivots)
+        span = self._span
+        logs = [self._exact(cell).log_ratio for cell in span.pivots]
         return combination((row[span.letters + j] for row in span.rows), logs)
 
     @cached_property
@@ -154,6 +158,14 @@ class Tilt:
         if (coordinates := self._span.coordinates(averaged)) is not None:
             return combination(coordinates, self._levels)
         return combination(averaged, self.masses)
+
+    def slacks(self, faces: Sequence[Face]) -> Iterator[int | None]:
+        """For each face, the side of it on which the law lies as in `Face.slack`, or None if that is undecided."""
+        means = {id(face.g): face.level for face in self._known}
+        for face in faces:
+            if id(face.g) not in means:
+                means[id(face.g)] = self.mean(face.g)
+            yield face.slack_if_decided(means[id(face.g)])
 
     def divergence(self) -> Value:
         """Σ P(x)·log(P(x)/μ(x))."""
