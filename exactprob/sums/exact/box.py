@@ -6,7 +6,8 @@ from itertools import combinations, pairwise
 from operator import add, mul, sub
 from typing import NamedTuple
 
-from exactprob.model import Row
+from exactprob.model import Problem, Row
+from exactprob.sums.exact.weights import capacities
 
 Point = tuple[int, int]
 
@@ -64,9 +65,9 @@ def _nearest_edges(N: int, first: Row, second: Row) -> Iterator[Row]:
                 yield Row(tuple(a * g + b * h for g, h in zip(first.g, second.g)), *combined((a, b), (first, second)))
 
 
-def region(N: int, most: Sequence[int], rows: Sequence[Row]) -> Region | None:
+def region(N: int, bounds: Sequence[tuple[int, int]], rows: Sequence[Row]) -> Region | None:
     """The window in a tightened box. None means that it is empty; a region does not mean that it is not."""
-    least, most, general = [0] * len(most), [min(cap, N) for cap in most], []
+    (least, most), general = map(list, zip(*bounds)), []
     for row in rows:
         if row.g.count(0) == len(most) - 1 and 1 in row.g:
             x = row.g.index(1)
@@ -94,6 +95,14 @@ def region(N: int, most: Sequence[int], rows: Sequence[Row]) -> Region | None:
         if 2 * (sum(most) - sum(least)) >= before:
             break
     return Region(N, Box(least, most), general, reaches)
+
+
+def region_of(problem: Problem) -> Region | None:
+    """The types of a problem's window that its prior allows."""
+    as_bounds = problem.count_bounds()
+    bounds = as_bounds or problem.bounds or [(0, problem.N)] * len(problem.weights)
+    allowed = [(lo, min(hi, cap)) for (lo, hi), cap in zip(bounds, capacities(problem))]
+    return region(problem.N, allowed, () if as_bounds else problem.rows)
 
 
 class Census(NamedTuple):
@@ -142,5 +151,5 @@ def estimated_types(N: int, most: Sequence[int], rows: Sequence[Row]) -> float:
     >>> round(estimated_types(10, [10] * 3, []))
     66
     """
-    found = region(N, most, rows)
+    found = region(N, [(0, cap) for cap in most], rows)
     return census(found).types if found else 0.0

@@ -169,7 +169,7 @@ def window_types(N: int, most: Sequence[int], rows: Sequence[Row]) -> Iterator[t
     >>> list(window_types(10**9, [10**9] * 3, [Row((0, 3, 5), 8, 8)]))
     [(999999998, 1, 1)]
     """
-    if found := region(N, most, rows):
+    if found := region(N, [(0, cap) for cap in most], rows):
         for run in runs_in(found):
             for piece in pieces(run):
                 yield from piece.types()

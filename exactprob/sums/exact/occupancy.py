@@ -47,7 +47,7 @@ def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masse
     def edge(draws: int) -> list[mpz]:
         """(a)_draws·C(n, draws - 1), from n = draws - 1 on."""
         weight = rising(a, draws, step).numerator if 0 < draws <= N else 0
-        return [weight * comb(n, draws - 1) for n in range(draws - 1, N)] if weight else []
+        return list(map(mul, map(comb, range(draws - 1, N), repeat(draws - 1)), repeat(weight))) if weight else []
 
     enter, leave = edge(lo), edge(hi + 1)
     # Each level is listed from n = j·lo, where it starts.
@@ -62,8 +62,9 @@ def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masse
             losses = map(sub, losses, gains)
         else:
             level = [factor]
+        rates = count(j * a + step * start, step) if step else repeat(mpz(j * a))
         # The list is read while it is extended, so the whole loop runs in C.
-        level.extend(islice(map(fms, count(j * a + step * start, step), level, losses), stop - start))
+        level.extend(islice(map(fms, rates, level, losses), stop - start))
     mass = level[N - k * lo]
     scale = 1 / Value.of(rising(k * a, N, step))
     return Masses(dict.fromkeys([(), *single_letters(problem)], mass), scale)

@@ -53,18 +53,20 @@ class _Method(NamedTuple):
     sums: Callable[[_Side, int, int], dict[int, mpz]]
 
 
-def _recurrence_cost(side: _Side, n: int, longest: int) -> Cost:
+def _sizes(side: _Side, n: int) -> recurrence.Sizes:
     degree, weights = max(side.a), sorted(side.a.items())
     changes = sum(a != b or j + 1 != k for (j, a), (k, b) in pairwise(weights))
-    terms = min(len(weights) - 1, 3 + 4 * changes)
     small_bits = math.log2((n + side.hi + 1) * degree * max(side.a.values()))
-    seconds, memory = recurrence.estimate(degree, terms, side.bits(n), small_bits, side.spans(longest))[0]
-    return Cost(seconds + 1e-4 + 4e-6 * degree, memory + 200 * degree)
+    return recurrence.Sizes(degree, min(len(weights) - 1, 3 + 4 * changes), not changes, side.bits(n), small_bits)
+
+
+def _recurrence_cost(side: _Side, n: int, longest: int) -> Cost:
+    return recurrence.cost(_sizes(side, n), side.spans(longest))
 
 
 def _recurrence_sums(side: _Side, n: int, longest: int) -> dict[int, mpz]:
     first = mpz(side.a[0]) ** side.drawn(n)
-    return recurrence.partial_sums(side.polynomial(), n, first, side.bits(n), side.spans(longest))
+    return recurrence.partial_sums(side.polynomial(), n, first, side.spans(longest), _sizes(side, n))
 
 
 def _power_cost(side: _Side, n: int, longest: int) -> Cost:

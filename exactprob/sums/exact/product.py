@@ -18,9 +18,8 @@ from exactprob.arithmetic import rational, rising
 from exactprob.model import Block, Problem, Row
 from exactprob.progress import track
 from exactprob.sums.engine import Cost, Engine, Masses
-from exactprob.sums.exact.box import region
+from exactprob.sums.exact.box import region_of
 from exactprob.sums.exact.weights import (
-    capacities,
     masses_from_moments,
     product_seconds,
     risings,
@@ -68,18 +67,13 @@ class _Layout(NamedTuple):
 
 def _layout(problem: Problem) -> _Layout | None:
     """None for a window that is plainly empty."""
-    if not (found := region(problem.N, capacities(problem), _as_rows(problem))):
+    if not (found := region_of(problem)):
         return None
     (whole, step), least, left = whole_weights(problem), found.box.least, problem.N - sum(found.box.least)
     rows = [Row(g, lo - sum(map(mul, g, least)), hi - sum(map(mul, g, least))) for g, lo, hi in found.rows]
     strides = list(accumulate((left * max(row.g) + 1 for row in rows), mul, initial=1))
     marks = [sum(map(mul, strides, (*(row.g[x] for row in rows), 1))) for x in range(len(whole))]
     return _Layout(list(map(_Letter, whole, least, found.box.widths(), marks)), step, left, rows, strides)
-
-
-def _as_rows(problem: Problem) -> Sequence[Row]:
-    bounds = problem.count_bounds()
-    return (problem._replace(rows=(), bounds=bounds) if bounds else problem).all_rows()
 
 
 def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost | None:

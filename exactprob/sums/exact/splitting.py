@@ -8,17 +8,18 @@ One sum of the t_n serves every block, since the moments follow from it and from
 """
 
 import math
-from collections.abc import Iterable, Sequence
-from itertools import repeat
+from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
+from itertools import count
 from operator import mul
 from typing import NamedTuple
 
-from gmpy2 import divexact, mpz
+from gmpy2 import divexact, gcd, mpq, mpz
 
-from exactprob.arithmetic import Value
+from exactprob.arithmetic import Value, to_fraction
 from exactprob.model import Block, Problem, block_size
-from exactprob.progress import track
 from exactprob.sums.engine import Cost, Engine, Masses
+from exactprob.sums.exact.series import split_seconds, split_sum
 from exactprob.sums.exact.weights import (
     capacities,
     denominator,
@@ -30,7 +31,6 @@ from exactprob.sums.exact.weights import (
     whole_weights,
 )
 
-_LEAF = 32
 _WHOLE_LAW = 12
 """With a block of up to this many draws come all others that are no longer."""
 
@@ -42,34 +42,15 @@ class _Terms(NamedTuple):
     last: mpz
     total: mpz
 
-    def then(self, later: "_Terms") -> "_Terms":
-        total = self.total * later.first + self.last * later.total
-        return _Terms(self.first * later.first, self.last * later.last, total)
-
-
-def _leaf(problem: Problem, whole: Sequence[int], step: int, lo: int, hi: int) -> _Terms:
-    N, (b, a) = problem.N, whole
-    draws = range(a + step * lo, a + step * hi, step) if step else repeat(a)
-    others = range(b + step * (N - lo - 1), b + step * (N - hi - 1), -step) if step else repeat(b)
-    first, last, total = 1, 1, 0
-    for top, bottom in zip(map(mul, range(N - lo, N - hi, -1), draws), map(mul, range(lo + 1, hi + 1), others)):
-        total = (total + last) * bottom
-        first *= bottom
-        last *= top
-    return _Terms(mpz(first), mpz(last), mpz(total))
-
 
 def _terms(problem: Problem, lo: int, hi: int) -> _Terms:
-    whole, step = whole_weights(problem)
-    starts = range(lo, hi + 1, _LEAF)
-    stack: list[_Terms] = []
-    for done, start in enumerate(track(starts, len(starts), "binary splitting"), 1):
-        stack.append(_leaf(problem, whole, step, start, min(start + _LEAF, hi)))
-        for _ in range((done & -done).bit_length() - 1):
-            stack[-2:] = [stack[-2].then(stack[-1])]
-    while len(stack) > 1:
-        stack[-2:] = [stack[-2].then(stack[-1])]
-    return stack[0]
+    N, ((b, a), step) = problem.N, whole_weights(problem)
+
+    def ratios(start: int, stop: int) -> list[Iterable[int]]:
+        bottoms = list(map(mul, range(start + 1, stop + 1), count(b + step * (N - start - 1), -step)))
+        return [bottoms, map(mul, range(N - start, N - stop, -1), count(a + step * start, step)), bottoms]
+
+    return _Terms(*split_sum(ratios, lo, hi)) if lo < hi else _Terms(mpz(1), mpz(1), mpz(0))
 
 
 def _moments(problem: Problem, lo: int, hi: int, terms: _Terms, blocks: Iterable[Block]) -> dict[Block, mpz]:
@@ -114,12 +95,12 @@ def _ranges(problem: Problem) -> tuple[tuple[int, int], list[tuple[int, int]]]:
 
 def _range_cost(problem: Problem, lo: int, hi: int, blocks: Sequence[Block], extra: float = 0) -> Cost:
     (b, a), step = whole_weights(problem)
-    count, rest = max(hi - lo, 0), problem.N - lo
-    size = count * math.log2(max(rest * max(a, a + step * hi), hi * max(b, b + step * rest), 2))
+    length, rest = max(hi - lo, 0), problem.N - lo
+    size = length * math.log2(max(rest * max(a, a + step * hi), hi * max(b, b + step * rest), 2))
+    size *= 1 - math.log2(min(length, 1000) + 1) / math.log2(problem.N + 1) * 0.6
     longest = max(map(block_size, blocks))
     moment = 8 * product_seconds(size + extra, longest * math.log2(problem.N + 1)) + 5e-6
-    levels = sum(2**level * product_seconds(size / 2 ** (level + 1)) for level in range((count // _LEAF).bit_length()))
-    seconds = 4e-5 + 2.5e-7 * count + 4 * levels + (longest + len(blocks)) * moment + 30 * product_seconds(extra)
+    seconds = split_seconds(length, size, 1) + (longest + len(blocks)) * moment + 30 * product_seconds(extra)
     return Cost(seconds, (size + extra) / 8 * (len(blocks) + 20))
 
 
@@ -141,18 +122,42 @@ def _with_whole_law(problem: Problem, blocks: Sequence[Block]) -> list[Block]:
     longest, (first, second) = max(1, *map(block_size, blocks)), capacities(problem)
     sizes = {1, longest} if longest <= _WHOLE_LAW else {1}
     splits = [(m - i, i) for m in sizes for i in range(max(m - first, 0), min(m, second) + 1)]
-    return [*blocks, *(tuple((x, count) for x, count in enumerate(split) if count) for split in splits)]
+    return [*blocks, *(tuple((x, n) for x, n in enumerate(split) if n) for split in splits)]
+
+
+class _Coprime(NamedTuple):
+    numerator: mpz
+    denominator: mpz
+
+
+def _ratios(masses: Mapping[Block, mpq]) -> dict[Block, mpq]:
+    """Each mass over the whole, positive mass T of the empty block, in lowest terms for the price of one large gcd.
+
+    Those gcds would cost more than the sum. But gcd(p, T) divides G = gcd(Π p mod T, T), which is usually small.
+    """
+    total = masses[()].numerator
+    others = {block: mass for block, mass in masses.items() if block and mass}
+    shared = gcd(reduce(lambda so_far, mass: so_far * mass.numerator % total, others.values(), mpz(1)), total)
+    ratios = {**masses, (): mpq(1)}
+    for block, mass in others.items():
+        common = gcd(mass.numerator, shared)
+        # A Fraction is taken to be in lowest terms, while a pair of integers would be reduced again.
+        lowest = to_fraction(_Coprime(divexact(mass.numerator, common), divexact(total, common)))
+        ratios[block] = mpq(lowest) / mass.denominator
+    return ratios
 
 
 def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masses:
     (lo, hi), tails = _ranges(problem)
+    wants_fractions = bits is None and len(blocks) > 1
     complement, blocks = _plan(problem, blocks)[1], _with_whole_law(problem, blocks)
     if lo > hi:
         return Masses(dict.fromkeys(blocks, 0), 1)
     if not complement:
         terms = _terms(problem, lo, hi)
         masses = masses_from_moments(problem, _moments(problem, lo, hi, terms, blocks))
-        return Masses(masses, type_probability(problem, (problem.N - lo, lo)) / terms.first)
+        scale = type_probability(problem, (problem.N - lo, lo)) / terms.first
+        return Masses(_ratios(masses), scale * masses[()]) if wants_fractions else Masses(masses, scale)
     unit = denominator(problem) if tails else mpz(1)
     masses = dict.fromkeys(blocks, unit)
     for lo, hi in tails:

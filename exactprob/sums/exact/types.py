@@ -12,10 +12,9 @@ from exactprob.arithmetic import MAX_EXACT_BITS, Value, rising, too_large
 from exactprob.model import Block, Problem
 from exactprob.progress import track
 from exactprob.sums.engine import Cost, Engine, Masses
-from exactprob.sums.exact.box import Box, Region, census, region
+from exactprob.sums.exact.box import Box, census, region_of
 from exactprob.sums.exact.lattice import Run, lattice_letters, pieces, runs_in
 from exactprob.sums.exact.weights import (
-    capacities,
     denominator,
     denominator_bits,
     masses_from_moments,
@@ -72,10 +71,6 @@ def _ratios(whole: Sequence[int], step: int, run: Run) -> Iterable[tuple[int, in
     return zip(map(math.prod, zip(*tops)), map(math.prod, zip(*bottoms)))
 
 
-def _region(problem: Problem) -> Region | None:
-    return region(problem.N, capacities(problem), problem.all_rows())
-
-
 def _box_of(runs: Sequence[Run]) -> Box:
     columns = list(zip(*(end for run in runs for end in (run.start, run.at(run.length - 1)))))
     return Box(list(map(min, columns)), list(map(max, columns)))
@@ -96,7 +91,7 @@ def weighted_types(problem: Problem) -> WeightedTypes:
     >>> sorted((counts, str((found.scale * weight).exact())) for counts, weight in found.pairs())
     [((0, 3), '1/8'), ((1, 2), '3/8')]
     """
-    found = _region(problem)
+    found = region_of(problem)
     rest = runs_in(found) if found else iter(())
     listed = list(islice(rest, _FEW_RUNS))
     if not (found and listed):
@@ -136,7 +131,7 @@ def weighted_types(problem: Problem) -> WeightedTypes:
 
 def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost:
     N, letters = problem.N, len(problem.weights)
-    if not (found := _region(problem)):
+    if not (found := region_of(problem)):
         return Cost(1e-5)
     box, (types, runs) = found.box, census(found)
     lattice = min(sum(map(bool, box.widths())), lattice_letters(N - sum(box.least)))
@@ -154,7 +149,7 @@ def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost:
 
 
 def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masses:
-    found = _region(problem)
+    found = region_of(problem)
     scale, runs = weighted_types(problem)
     singles = single_letters(problem)
     longer = dict.fromkeys(set(blocks) - {(), *singles}, mpz(0))
