@@ -13,7 +13,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, count, islice, repeat
 from operator import mul, sub
 
-from gmpy2 import comb, fms, mpz
+from gmpy2 import fms, mpz
 
 from exactprob.arithmetic import Value, rising
 from exactprob.model import Block, Problem, block_size
@@ -46,8 +46,10 @@ def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masse
 
     def edge(draws: int) -> list[mpz]:
         """(a)_draws·C(n, draws - 1), from n = draws - 1 on."""
-        weight = rising(a, draws, step).numerator if 0 < draws <= N else 0
-        return list(map(mul, map(comb, range(draws - 1, N), repeat(draws - 1)), repeat(weight))) if weight else []
+        if not 0 < draws <= N:
+            return []
+        term = rising(a, draws, step).numerator
+        return [term, *(term := term * n // (n - draws + 1) for n in range(draws, N))]
 
     enter, leave = edge(lo), edge(hi + 1)
     # Each level is listed from n = j·lo, where it starts.

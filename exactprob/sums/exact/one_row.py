@@ -86,7 +86,7 @@ def _plan(method: _Method, problem: Problem, longest: int) -> tuple[Cost, list[_
     """The cheapest of the window from below, from above, and its complement from both ends."""
     N, (g, lo, hi) = problem.N, problem.rows[0]
     up = dict(zip(g, whole_weights(problem)[0]))
-    down, top = {max(g) - j: weight for j, weight in up.items()}, N * max(g)
+    down, top = {g[-1] - j: weight for j, weight in up.items()}, N * max(g)
     direct = _Side(up, lo, hi, False) if hi <= top - lo else _Side(down, top - hi, top - lo, True)
     best = method.cost(direct, N - longest, longest), [direct], False
     tails = [side for side in (_Side(up, 0, lo - 1, False), _Side(down, 0, top - hi - 1, True)) if side.hi >= 0]

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from gmpy2 import divexact, gcd, mpq, mpz
 
-from exactprob.arithmetic import Value, to_fraction
+from exactprob.arithmetic import Value, rising, to_fraction
 from exactprob.model import Block, Problem, block_size
 from exactprob.sums.engine import Cost, Engine, Masses
 from exactprob.sums.exact.series import split_seconds, split_sum
@@ -58,6 +58,7 @@ def _moments(problem: Problem, lo: int, hi: int, terms: _Terms, blocks: Iterable
 
     M(j, i + 1) + M(j + 1, i) = (N - i - j)·M(j, i), and summing the term ratio over the range gives
     (a + σi)·M(j + 1, i) - (b + σj)·M(j, i + 1) = edge(j, i). So a block costs a few products once a neighbour is known.
+    Requires terms for which the moments are whole.
     """
     N, ((b, a), step) = problem.N, whole_weights(problem)
     pairs = {block: (dict(block).get(0, 0), dict(block).get(1, 0)) for block in blocks}
@@ -154,7 +155,10 @@ def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masse
     if lo > hi:
         return Masses(dict.fromkeys(blocks, 0), 1)
     if not complement:
-        terms = _terms(problem, lo, hi)
+        # The terms between the ends need not be whole. This factor, the divisors of `_moments`, makes every moment so.
+        whole, step = whole_weights(problem)
+        factor = rising(sum(whole), max(map(block_size, blocks)), step).numerator
+        terms = _Terms(*(part * factor for part in _terms(problem, lo, hi)))
         masses = masses_from_moments(problem, _moments(problem, lo, hi, terms, blocks))
         scale = type_probability(problem, (problem.N - lo, lo)) / terms.first
         return Masses(_ratios(masses), scale * masses[()]) if wants_fractions else Masses(masses, scale)
