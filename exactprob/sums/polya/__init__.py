@@ -1,5 +1,5 @@
 """Engines for Dirichlet priors and urns, under which a draw changes its letter's weight."""
 
-from exactprob.sums.polya import recurrence
+from exactprob.sums.polya import recurrence, residues, stepping, tails
 
-ENGINES = (recurrence.ENGINE,)
+ENGINES = (recurrence.ENGINE, stepping.ENGINE, residues.ENGINE, tails.ENGINE)

@@ -1,5 +1,6 @@
 """Exact masses by a recurrence in the sum, whose every run serves a block and all that extend it by two draws."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement
@@ -10,31 +11,71 @@ from gmpy2 import mpq, mpz
 from exactprob.model import Block, Problem, block_size
 from exactprob.progress import track
 from exactprob.sums.engine import Cost, Engine, Masses
-from exactprob.sums.polya.series import common_unit, denominator, masses_of, shapes_after, term_bits
-from exactprob.sums.polya.sweep import Recurrence, least_counts, perturbation_unit
+from exactprob.sums.exact.weights import product_seconds, whole_weights
+from exactprob.sums.polya.leaps import STRIDE, leap
+from exactprob.sums.polya.line import Line, Span, lines
+from exactprob.sums.polya.series import common_unit, masses_of, shapes_after, term_bits
+from exactprob.sums.polya.sweep import Lags, Recurrence, added, outline, perturbation_unit
 
 
-class Sweep(NamedTuple):
-    """A run upward from the least value of Σ n_x·g[x], which adds up the ranges of `window`."""
+class _Speeds(NamedTuple):
+    """Seconds for one step taken alone, for one step within a leap, and for preparing a leap."""
 
-    g: Sequence[int]
-    window: Sequence[tuple[int, int]]
+    step: float
+    leaping: float
+    preparing: float
 
-    def steps(self, problem: Problem) -> int:
-        values, shapes = zip(*sorted(zip(self.g, shapes_after(problem))))
-        return max(0, self.window[-1][1] - sum(n * v for n, v in zip(least_counts(shapes, problem.N), values)))
+    def leaps(self, steps: int) -> bool:
+        return self.preparing + steps * self.leaping < steps * self.step
+
+    def seconds(self, steps: int) -> float:
+        return self.preparing + steps * self.leaping if self.leaps(steps) else steps * self.step
 
 
-def _route(problem: Problem) -> tuple[list[Sweep], bool]:
-    """The shortest sweeps, and whether they add up the window's complement."""
-    ((g, lo, hi),) = problem.rows
-    mirrored, top = [max(g) - value for value in g], problem.N * max(g)
-    routes = [
-        ([Sweep(g, [(lo, hi)])], False),
-        ([Sweep(mirrored, [(top - hi, top - lo)])], False),
-        ([Sweep(g, [(0, lo - 1)]), Sweep(mirrored, [(0, top - hi - 1)])], True),
-    ]
-    return min(routes, key=lambda route: sum(sweep.steps(problem) for sweep in route[0]))
+def _lag_count(g: Sequence[int]) -> int:
+    """Σ g[y] - g[x] over the pairs x < y, for rising g."""
+    return sum((2 * x + 1 - len(g)) * value for x, value in enumerate(g))
+
+
+def _speeds(g: Sequence[int], width: float, pivot_bits: int, sums: int) -> _Speeds:
+    """For numbers of `width` bits, with that many running sums."""
+    k, lags = len(g), _lag_count(g)
+    n = lags - (k - 1) * (k - 2) // 2
+    step = (k * k + sums) * (2.2e-7 + 1.5e-7 / k + product_seconds(width, pivot_bits) * 1.5) + k * 5e-7
+    leaping = 6e-7 + n * (n + sums) * (1e-7 + 2e-10 * k * pivot_bits * width**0.35)
+    return _Speeds(step, leaping, 2e-4 + STRIDE * n * k**2 * 2e-6 * (1 + k * pivot_bits / 50) + k * lags**2 * 2e-7)
+
+
+def _line_cost(problem: Problem, line: Line, pairs: bool) -> Cost:
+    """The cost of one run."""
+    N, (whole, step), k = problem.N, whole_weights(problem), len(line.g)
+    g, shapes = zip(*sorted(zip(line.g, (problem.step * weight for weight in whole))))
+    _, first, offsets, zeros = outline(shapes, g, N, abs(step))
+    zeros = [zero for zero in zeros if zero <= line.hi]
+    width = term_bits(problem) + 1.44 * N * len(zeros)
+    pivot_bits = (max(map(abs, offsets)) + 1).bit_length()
+    before, within = (_speeds(g, width, pivot_bits, sums) for sums in (0, k + pairs * k * (k - 1) // 2))
+    seconds = (
+        5e-5 + 2e-6 * k * k + 1e-8 * _lag_count(g) + (2e-7 + 5e-6 * len(zeros)) * N * (abs(step) > 1 or bool(zeros))
+    )
+    seconds += 10 * product_seconds(width + N * math.log2(N + 1) * (abs(step) > 1))
+    seconds += before.step * (sum(zero - first for zero in zeros) + max([first, *zeros]) - first)
+    done = max([first, *zeros])
+    seconds += before.seconds(max(line.lo - done, 0)) + within.seconds(max(line.hi - max(line.lo, done), 0))
+    return Cost(seconds, (_lag_count(g) * (len(zeros) + 1) + 4 * k * k + 10 * math.log2(N + 2)) * (width / 8 + 60))
+
+
+def _route(problem: Problem, blocks: Sequence[Block]) -> tuple[Cost, list[Line], bool] | None:
+    """The cheapest lines to run along, and whether they make up the window's complement."""
+    choices, pairs = lines(problem), any(block_size(block) > 1 for block in blocks)
+    routes = [([line], False) for line in choices]
+    if choices and len(problem.rows) == 1:
+        routes.append(([Line.of(line.g, 0, line.lo - 1) for line in choices if line.lo], True))
+    priced = []
+    for route, outside in routes:
+        costs = [_line_cost(problem, line, pairs) for line in route]
+        priced.append((Cost(sum(cost.seconds for cost in costs), max(cost.bytes for cost in costs)), route, outside))
+    return min(priced, key=lambda each: each[0], default=None)
 
 
 def _extended(block: Block, *letters: int) -> Block:
@@ -57,47 +98,57 @@ def _parents(blocks: Sequence[Block], letters: int) -> dict[Block, bool]:
 
 
 class _Run:
-    """One sweep, for the draws that follow a parent block."""
+    """One run along a line, for the draws that follow a parent block."""
 
-    def __init__(self, problem: Problem, sweep: Sweep, parent: Block, pairs: bool) -> None:
-        shapes, shift = shapes_after(problem, parent), sum(sweep.g[x] * count for x, count in parent)
+    def __init__(self, problem: Problem, line: Line, spans: Sequence[Span], parent: Block, pairs: bool) -> None:
+        shapes, shift = shapes_after(problem, parent), sum(line.g[x] * count for x, count in parent)
         self.parent, self.pairs = parent, pairs
-        self.letters = sorted((x for x, shape in enumerate(shapes) if shape), key=sweep.g.__getitem__)
-        self.recurrence = Recurrence(
-            [shapes[x] for x in self.letters],
-            [sweep.g[x] for x in self.letters],
-            problem.N - block_size(parent),
-            denominator(problem),
-        )
+        self.letters = sorted((x for x, shape in enumerate(shapes) if shape), key=line.g.__getitem__)
+        self.g, N = [line.g[x] for x in self.letters], problem.N - block_size(parent)
+        self.recurrence = Recurrence([shapes[x] for x in self.letters], self.g, N, abs(whole_weights(problem)[1]))
         first = self.recurrence.first
-        last = first if len(self.letters) == 1 else sweep.window[-1][1] - shift
-        clipped = [(max(lo - shift, first), min(hi - shift, last)) for lo, hi in sweep.window]
-        self.window = [(lo, hi) for lo, hi in clipped if lo <= hi]
-        self.order = sum(zero <= last for zero in self.recurrence.zeros)
+        last = first if len(self.g) == 1 or not N + sum(shapes) else line.hi - shift
+        clipped = [(max(lo - shift, first), min(hi - shift, last)) for lo, hi in spans]
+        self.spans = [(lo, hi) for lo, hi in clipped if lo <= hi]
+        self.zeros = [zero for zero in self.recurrence.zeros if self.spans and zero <= self.spans[-1][1]]
 
-    def _sums(self, unit: mpz) -> list[mpz]:
-        """The sums over the window of each h[x] and then, for pairs, of each R[x, y]."""
-        recurrence = self.recurrence
-        sums = [mpz(0)] * (len(self.letters) + self.pairs * len(recurrence.pairs))
-        if not self.window:
+    def _advance(self, layers: list[Lags], sums: list[mpz], steps: range, speeds: _Speeds) -> list[mpz]:
+        """Move the layers through some steps, and add those to the sums. Leaps start after the last zero."""
+        clear = max([steps.start, *(zero + 1 for zero in self.zeros)])
+        strides = range(clear, steps.stop - STRIDE + 1, STRIDE)
+        leaping = strides and speeds.leaps(len(strides) * STRIDE)
+        alone = range(steps.start, clear) if leaping else steps
+        for s in track(alone, len(alone), "recurrence") if len(alone) > 1000 else alone:
+            h = self.recurrence.step(layers, s)
+            sums = sums and added(sums, h, layers[0])
+        if not leaping:
             return sums
-        (h, *_), layers = recurrence.start(self.order, unit)
-        inside = iter(self.window)
-        lo, hi = next(inside)
-        steps = range(recurrence.first, self.window[-1][1] + 1)
-        for s in track(steps, len(steps), "recurrence"):
-            if s > steps.start:
-                h = recurrence.step(layers, s)
-            if s > hi:
-                lo, hi = next(inside)
-            if s >= lo:
-                sums = [total + term for total, term in zip(sums, h + [lag[-1] for lag in layers[0]])]
+        layers[0], sums = leap(self.recurrence, layers[0], sums, strides)
+        return self._advance(layers, sums, range(strides[-1] + STRIDE, steps.stop), speeds)
+
+    def _sums(self, unit: mpz, width: float) -> list[mpz]:
+        """The sums over the window of each h[x] and then, for pairs, of each R[x, y]."""
+        recurrence, done = self.recurrence, self.recurrence.first
+        sums = [mpz(0)] * (len(self.letters) + self.pairs * len(recurrence.pairs))
+        if not self.spans:
+            return sums
+        h, layers = recurrence.start(len(self.zeros), unit)
+        if self.spans[0][0] == done:
+            sums = added(sums, h, layers[0])
+        pivot_bits = (max(map(abs, recurrence.offsets)) + 1).bit_length()
+        before, within = (_speeds(self.g, width, pivot_bits, count) for count in (0, len(sums)))
+        for lo, hi in track(self.spans, len(self.spans), "recurrence") if len(self.spans) > 1 else self.spans:
+            self._advance(layers, [], range(done + 1, lo), before)
+            sums, done = self._advance(layers, sums, range(max(lo, done + 1), hi + 1), within), hi
         return sums
 
-    def moments(self, unit: mpz) -> Iterator[tuple[Block, mpq]]:
+    def moments(self, unit: mpz, width: float) -> Iterator[tuple[Block, mpq]]:
         shapes, N, letters = self.recurrence.shapes, self.recurrence.N, self.letters
-        sums = self._sums(unit)
-        plain = sum(a * h for a, h in zip(shapes, sums)) / (N + sum(shapes))
+        sums = self._sums(unit, width)
+        if N + sum(shapes):
+            plain = sum(a * h for a, h in zip(shapes, sums)) / (N + sum(shapes))
+        else:
+            plain = unit * len(self.spans)  # The urn is emptied, so the least type is the only one.
         singles = [h - plain for h in sums[: len(letters)]]
         yield self.parent, plain
         yield from ((_extended(self.parent, x), single) for x, single in zip(letters, singles))
@@ -114,20 +165,23 @@ class _Run:
 
 
 def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost | None:
-    if problem.bounds or len(problem.rows) > 1 or not problem.step or problem.N + sum(shapes_after(problem)) == 0:
+    if not (problem.step and (route := _route(problem, blocks))):
         return None
-    k, width = len(problem.weights), term_bits(problem)
-    steps = sum(sweep.steps(problem) for sweep in _route(problem)[0])
-    return Cost(1e-4 + (steps + 10) * k * k * (3e-7 + width * 4e-11) * len(blocks), k**3 * width / 48)
+    (seconds, memory), k = route[0], len(problem.weights)
+    runs = 1 + math.ceil(sum(block_size(block) > 2 for block in blocks) / (1.5 * k))
+    return Cost(1e-4 + runs * seconds, memory + runs * k * k * term_bits(problem) / 8)
 
 
 def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masses:
-    sweeps, outside = _route(problem)
-    parents = _parents(blocks, len(problem.weights))
-    runs = [[_Run(problem, sweep, *parent) for parent in parents.items()] for sweep in sweeps]
-    unit = common_unit(problem) * perturbation_unit(problem.N, max(run.order for each in runs for run in each))
-    found = [{block: moment for run in each for block, moment in run.moments(unit)} for each in runs]
-    moments = {block: sum(each[block] for each in found) for block in found[0] if block_size(block) <= problem.N}
+    route = _route(problem, blocks)
+    assert route is not None
+    _, chosen, outside = route
+    parents = _parents(blocks, len(problem.weights)).items()
+    runs = [[_Run(problem, line, spans, *parent) for parent in parents] for line in chosen for spans in [line.spans()]]
+    unit = common_unit(problem) * perturbation_unit(problem.N, max(len(run.zeros) for each in runs for run in each))
+    width = max(term_bits(problem), unit.bit_length())
+    found = [{block: moment for run in each for block, moment in run.moments(unit, width)} for each in runs]
+    moments = {block: sum(abs(each[block]) for each in found) for block in found[0] if block_size(block) <= problem.N}
     return masses_of(problem, moments, unit, outside=outside)
 
 

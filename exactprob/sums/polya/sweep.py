@@ -3,7 +3,8 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
-from typing import Any
+from operator import mul
+from typing import Any, NamedTuple
 
 from flint import fmpz_poly
 from gmpy2 import divexact, fac, lcm, mpq, mpz
@@ -14,13 +15,26 @@ Lags = list[deque[Any]]
 """For each pair x < y of letters, the last g[y] - g[x] coefficients of R[x, y], the oldest first."""
 
 
-def least_counts(shapes: Sequence[mpq], N: int) -> list[int]:
-    """The type that takes each letter as often as it can, in order."""
-    counts = []
-    for shape in shapes:
-        counts.append(N if shape > 0 else min(N, int(-shape)))
-        N -= counts[-1]
-    return counts
+class Outline(NamedTuple):
+    """Where a run starts, and its pivots q·s - offsets[x]."""
+
+    counts: list[int]
+    """The type of least sum, which takes each letter as often as it can."""
+    first: int
+    offsets: list[int]
+    zeros: list[int]
+    """The later sums at which a pivot vanishes."""
+
+
+def outline(shapes: Sequence[int], g: Sequence[int], N: int, q: int) -> Outline:
+    """Requires strictly rising g, and nonzero shapes that are given times their denominator q."""
+    counts, offsets, left, lower, moment = [], [], N, 0, 0
+    for shape, value in zip(shapes, g):
+        counts.append(left if shape > 0 else min(left, -shape))
+        offsets.append((q * N + lower) * value - moment)
+        left, lower, moment = left - counts[-1], lower + shape, moment + shape * value
+    first = sum(map(mul, counts, g))
+    return Outline(counts, first, offsets, [offset // q for offset in offsets if offset > q * first and not offset % q])
 
 
 class Recurrence:
@@ -30,21 +44,17 @@ class Recurrence:
         self.shapes, self.N, self.q = shapes, N, q
         self.pairs = list(combinations(range(len(g)), 2))
         self.gaps = [g[y] - g[x] for x, y in self.pairs]
-        self.counts = least_counts(shapes, N)
-        self.first = sum(n * value for n, value in zip(self.counts, g))
         whole = [int(q * shape) for shape in shapes]
+        self.counts, self.first, self.offsets, self.zeros = outline(whole, g, N, q)
         # For each letter, the pairs in which it is the upper and the lower one, with the other letter's coefficient.
         self.below: list[list[tuple[int, int, int]]] = [[] for _ in g]
         self.above: list[list[tuple[int, int]]] = [[] for _ in g]
         for pair, ((x, y), gap) in enumerate(zip(self.pairs, self.gaps)):
             self.below[y].append((x, pair, whole[x] * gap))
             self.above[x].append((pair, whole[y] * gap))
-        self.offsets = [q * N * value + sum(c for *_, c in below) for value, below in zip(g, self.below)]
-        self.zeros = [offset // q for offset in self.offsets if not offset % q and offset > q * self.first]
-        """The sums at which a pivot q·s - offset vanishes."""
 
-    def start(self, order: int, unit: mpz) -> tuple[list[list[mpz]], list[Lags]]:
-        """h and the lags at the least sum, times `unit`: a layer for each power of η up to `order`."""
+    def start(self, order: int, unit: mpz) -> tuple[list[mpz], list[Lags]]:
+        """h and the lags at the least sum, times `unit`. The lags have a layer for each power of η up to `order`."""
         base = unit
         for shape, n in zip(self.shapes, self.counts):
             base = multisets(shape, n, base) if n else base
@@ -52,7 +62,7 @@ class Recurrence:
         if order:
             lowest, others = (self._perturbed(self.shapes[0] + extra, order, unit) for extra in (1, 0))
             h = [[first] + [other] * (len(self.shapes) - 1) for first, other in zip(lowest, others)]
-        return h, [[deque([0] * (d - 1) + [v[y] - v[x]]) for (x, y), d in zip(self.pairs, self.gaps)] for v in h]
+        return h[0], [[deque([0] * (d - 1) + [v[y] - v[x]]) for (x, y), d in zip(self.pairs, self.gaps)] for v in h]
 
     def _perturbed(self, shape: mpq, order: int, unit: mpz) -> list[mpz]:
         """unit·multisets(shape + η/q, N), up to η^order."""
@@ -100,3 +110,8 @@ def tree(items: Iterable[Any], join: Callable[[Any, Any], Any]) -> Any:
 def perturbation_unit(N: int, order: int) -> mpz:
     """What the denominator gains from `order` powers of η: lcm(1..N)^order."""
     return tree(range(1, N + 2), lcm) ** order if order else mpz(1)
+
+
+def added(sums: Sequence[Any], h: list[Any], lags: Lags) -> list[Any]:
+    """The running sums of each h[x] and then of each R[x, y], as many as are kept, after one more step."""
+    return [total + term for total, term in zip(sums, h + [lag[-1] for lag in lags])]

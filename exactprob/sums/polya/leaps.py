@@ -1,0 +1,86 @@
+"""Many steps of the recurrence at once: short step matrices are multiplied before they meet the long numbers."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from itertools import chain, islice
+from operator import floordiv
+from typing import Any, NamedTuple
+
+from flint import fmpz, fmpz_mat, fmpz_poly
+from gmpy2 import mpz
+
+from exactprob.progress import track
+from exactprob.sums.polya.sweep import Lags, Recurrence, added, tree
+
+STRIDE = 16
+"""The steps that are multiplied out once, with s left as a variable."""
+
+
+class _Leap(NamedTuple):
+    """The state becomes move·state / divisor, and the sums gain gain·state / divisor."""
+
+    move: fmpz_mat
+    gain: fmpz_mat
+    divisor: fmpz
+
+    def then(self, later: _Leap) -> _Leap:
+        gain = later.gain * self.move + self.gain * later.divisor
+        return _Leap(later.move * self.move, gain, later.divisor * self.divisor)
+
+
+def _lags(flat: Sequence[Any], gaps: Sequence[int]) -> Lags:
+    entries = iter(flat)
+    return [deque(islice(entries, gap)) for gap in gaps]
+
+
+def _reachable(recurrence: Recurrence) -> tuple[list[list[fmpz]], fmpz]:
+    """A basis of the lags that any h can give, in reduced echelon form, and the value of its leading entries.
+
+    The lags are redundant: R[0, 2]·(1 + z) = R[0, 1] + R[1, 2] for g = (0, 1, 2). A step rotates each pair's lags
+    and adds h[y] - h[x] to the newest, so the rotations of those impulses span every state.
+    """
+    pairs = list(zip(recurrence.pairs, recurrence.gaps))
+    impulses = [
+        [((letter == y) - (letter == x)) * (i == (-1 - turn) % gap) for (x, y), gap in pairs for i in range(gap)]
+        for letter in range(len(recurrence.shapes))
+        for turn in range(sum(recurrence.gaps))
+    ]
+    echelon, lead, rank = fmpz_mat(impulses).rref()
+    return echelon.tolist()[:rank], lead
+
+
+def leap(recurrence: Recurrence, lags: Lags, sums: list[mpz], strides: range) -> tuple[Lags, list[mpz]]:
+    """The lags and the sums after STRIDE steps from each s in `strides`. Requires that no pivot vanishes there."""
+    basis, lead = _reachable(recurrence)
+    n, free = len(basis), [next(i for i, entry in enumerate(vector) if entry) for vector in basis]
+
+    def coordinates(lags: Lags) -> list[Any]:
+        flat = list(chain(*lags))
+        return [flat[i] for i in free]
+
+    variable = [fmpz_poly([i, 1]) for i in range(STRIDE)]
+    pivots: Any = math.prod(recurrence.q * s - offset for s in variable for offset in recurrence.offsets)
+    columns = []
+    for vector in basis:
+        symbolic, gains = _lags([pivots * entry for entry in vector], recurrence.gaps), [0] * len(sums)
+        for s in variable:
+            gains = added(gains, recurrence.step([symbolic], s, floordiv), symbolic)
+        columns.append(coordinates(symbolic) + gains)
+    entries = list(chain(*zip(*columns)))
+
+    def stride(s: fmpz) -> _Leap:
+        values = [entry(s) for entry in entries]
+        return _Leap(fmpz_mat(n, n, values[: n * n]), fmpz_mat(len(sums), n, values[n * n :]), pivots(s) * lead)
+
+    state = fmpz_mat(n, 1, [int(entry) for entry in coordinates(lags)])
+    totals = fmpz_mat(len(sums), 1, [int(total) for total in sums])
+    # A product is applied once its entries are half as long as the state's.
+    length = max(entry.bit_length() for entry in chain(*lags)) // (2 * pivots(strides[0]).bit_length()) + 1
+    for i in track(range(0, len(strides), length), len(strides) // length + 1, "recurrence"):
+        move, gain, divisor = tree((stride(fmpz(s)) for s in strides[i : i + length]), _Leap.then)
+        state, totals = move * state / divisor, totals + gain * state / divisor
+    flat = (fmpz_mat(basis).transpose() * state / lead).entries()
+    return _lags([mpz(int(entry)) for entry in flat], recurrence.gaps), [mpz(int(total)) for total in totals.entries()]
