@@ -1,7 +1,94 @@
 """The queries of the master inequality."""
 
+from collections.abc import Hashable
+
 from exactprob.api.ensemble import EnsembleQueries
+from exactprob.api.register import query
+from exactprob.arithmetic import Value
+from exactprob.bounds import Choices, Terms, Witness, witness
+from exactprob.errors import InputError
+from exactprob.laws import Ensemble
+from exactprob.syntax import Node, read_real
+
+
+def _read(source: object, what: str, ensemble: Ensemble, m: int | None, *, zero: bool = False) -> Value | None:
+    """A positive number, or an expression in N, m, the number k of letters and epsilon."""
+    if source is None:
+        return None
+    names = {"N": ensemble.N, "k": len(ensemble.setting.alphabet), "epsilon": ensemble.epsilon, "m": m}
+    number = read_real(source, what, {name: Value.of(each) for name, each in names.items() if each is not None})
+    if number.sign() < (0 if zero else 1):
+        raise InputError(f"{what} must be {'at least 0' if zero else 'positive'}, not {number.decimal(6)}")
+    return number
+
+
+def _terms(ensemble: Ensemble, m: int | None, delta: object, C: object, C0: object) -> Terms:
+    text = delta.text if isinstance(delta, Node) else delta
+    best = isinstance(text, str) and text.strip().lower() == "best"
+    choices = Choices(
+        m,
+        "best" if best else _read(delta, "the split radius delta", ensemble, m),
+        _read(C, "the constant C", ensemble, m),
+        _read(C0, "the constant C0", ensemble, m, zero=True),
+    )
+    return Terms(ensemble, choices)
 
 
 class BoundQueries(EnsembleQueries):
-    pass
+    """`delta` is a number, an expression in N, m, k and epsilon, or "best". `C` and `C0` are the user's constants."""
+
+    def _terms(self, what: str, m: object = None, delta: object = None, C: object = None, C0: object = None) -> Terms:
+        self.setting.baseline(what)
+        given = (None if m is None else self._block_size(m), delta, C, C0)
+        keep = all(isinstance(each, Hashable) for each in given)
+        return self.law.derived(_terms, *given) if keep else _terms(self.law, *given)
+
+    @query
+    def delta(self, m: object = None, delta: object = None, C: object = None) -> Value:
+        """The split radius δ: Corollary 1's, unless it is given or is "best"."""
+        return self._terms("delta", m, delta, C).delta
+
+    @query
+    def bad_mass(self, m: object = None, delta: object = None, C: object = None) -> Value:
+        """β_N, the probability given the window that the type is further than δ from P•."""
+        return self._terms("bad_mass", m, delta, C).bad_mass
+
+    @query
+    def C(self, m: object = None, C: object = None) -> Value:
+        """The constant of the bad-set term, from the witness type at this N."""
+        return self._terms("C", m, C=C).C
+
+    @query
+    def C0(self, m: object = None, C0: object = None) -> Value:
+        """The constant of the transfer term: TV(P•, P★)/ε, the least at this N."""
+        return self._terms("C0", m, C0=C0).C0
+
+    @query
+    def good_set_term(self, m: object, delta: object = None, C: object = None) -> Value:
+        """m·δ + m(m-1)/(2N)."""
+        return self._terms("good_set_term", m, delta, C).good_set_term
+
+    @query
+    def bad_set_term(self, m: object = None, delta: object = None, C: object = None) -> Value:
+        """C·(N+1)^(2k)·exp(-2Nδ²)."""
+        return self._terms("bad_set_term", m, delta, C).bad_set_term
+
+    @query
+    def transfer_term(self, m: object, C0: object = None) -> Value:
+        """C₀·m·ε."""
+        return self._terms("transfer_term", m, C0=C0).transfer_term
+
+    @query
+    def master_bound(self, m: object, delta: object = None, C: object = None, C0: object = None) -> Value:
+        """The master inequality's bound on tv_total: the sum of its three terms."""
+        return self._terms("master_bound", m, delta, C, C0).master_bound
+
+    @query
+    def csiszar_bound(self, m: object) -> Value:
+        """A sharper bound on tv_total, from Csiszár's conditioning inequality."""
+        return self._terms("csiszar_bound", m).csiszar_bound
+
+    def witness(self) -> Witness:
+        """The type that gives C, and whether its divergence is proved least. It is the same on every run."""
+        self.setting.baseline("the witness type")
+        return self.law.derived(witness)

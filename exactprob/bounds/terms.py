@@ -1,0 +1,191 @@
+"""The terms of the master inequality (19), with the constants that its proof needs at one N.
+
+docs/check.md derives each formula.
+"""
+
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from flint import arb
+from gmpy2 import mpq
+
+from exactprob.arithmetic import Value, maximum, minimum, total
+from exactprob.bounds.bad_set import BadSet
+from exactprob.bounds.window import WHAT, Type, Window
+from exactprob.bounds.witness import witness
+from exactprob.errors import InputError, LimitError
+from exactprob.laws import Distances, Ensemble
+from exactprob.projection import Projection
+
+
+class Choices(NamedTuple):
+    """What the user has chosen. None leaves Corollary 1's δ, or the constant that the proof gives."""
+
+    m: int | None = None
+    delta: Value | Literal["best"] | None = None
+    C: Value | None = None
+    C0: Value | None = None
+
+
+def separation(first: Projection, second: Projection) -> Value:
+    """The total variation distance between two projections."""
+    return Value.of(0) if first is second else total(maximum(p - q, 0) for p, q in zip(first.law, second.law))
+
+
+def _drift(ensemble: Ensemble) -> Value:
+    star = ensemble.geometry.projection(WHAT)
+    return separation(ensemble.window_projection(WHAT), star)
+
+
+def _witness_type(ensemble: Ensemble) -> Type:
+    counts = ensemble.derived(witness).counts
+    return tuple(counts[x] for x in ensemble.derived(Window).letters)
+
+
+def _own_constant(ensemble: Ensemble) -> Value:
+    return ensemble.derived(Window).excess(_witness_type(ensemble)).exp()
+
+
+def _deficit(ensemble: Ensemble) -> Value:
+    window, N = ensemble.derived(Window), ensemble.N
+    if all(lo <= N * g[cell] <= hi for g, lo, hi in window.merged.all_rows() for cell in window.cells):
+        return Value.of(0)
+    return -ensemble.prob.log() - window.projection.divergence * N
+
+
+class Terms:
+    """Each is computed when it is first needed, and only those that need m ask for it."""
+
+    def __init__(self, ensemble: Ensemble, choices: Choices) -> None:
+        self.ensemble, self.choices, self.N = ensemble, choices, ensemble.N
+        self.k = len(ensemble.setting.baseline(WHAT))
+
+    @cached_property
+    def m(self) -> int:
+        if self.choices.m is None:
+            raise InputError("the bound depends on the block size; give it with -m")
+        self.ensemble.check_block_size(self.choices.m)
+        return self.choices.m
+
+    @property
+    def window(self) -> Window:
+        return self.ensemble.derived(Window)
+
+    @property
+    def witness(self) -> Type:
+        return _witness_type(self.ensemble)
+
+    @property
+    def drift(self) -> Value:
+        """TV(P•, P★)."""
+        return self.ensemble.derived(_drift)
+
+    @property
+    def deficit(self) -> Value:
+        """Δ = -log P(E_N) - N·D(P•‖μ). It is 0 if and only if the window holds every sequence on P•'s letters."""
+        return self.ensemble.derived(_deficit)
+
+    @property
+    def C(self) -> Value:
+        return self.ensemble.derived(_own_constant) if self.choices.C is None else self.choices.C
+
+    @cached_property
+    def C0(self) -> Value:
+        if self.choices.C0 is not None:
+            return self.choices.C0
+        drift, epsilon = self.drift, self.ensemble.epsilon
+        return drift / epsilon if epsilon else drift
+
+    @cached_property
+    def drift_bound(self) -> Value:
+        """C₀·ε. With the least C₀ that is TV(P•, P★) itself."""
+        return self.drift if self.choices.C0 is None else self.C0 * self.ensemble.epsilon
+
+    @cached_property
+    def delta(self) -> Value:
+        if isinstance(self.choices.delta, Value):
+            return self.choices.delta
+        return self._best() if self.choices.delta else (Value.of(self.N + 1).log() * mpq(self.k + 1, self.N)).sqrt()
+
+    def _best(self) -> Value:
+        """The minimum of m·δ + K·exp(-2Nδ²). With u = 4Nδ², its slope is 0 where u·exp(-u) = m²/(4N·K²), and u > 1."""
+        m, height = self.m, self.C * Value.of(self.N + 1) ** (2 * self.k)
+        level = mpq(m * m, 4 * self.N) / (height * height)
+        if level < Value.of(-1).exp():
+            u = Value.certified(lambda bits: -arb.lambertw(-level.ball(bits), -1))
+            delta = (u / (4 * self.N)).sqrt()
+            if m * delta + m / (4 * self.N * delta) < height:
+                return delta
+        raise InputError(f"no δ is best at N = {self.N}: with so small a C, the bound is least as δ goes to 0")
+
+    @cached_property
+    def collisions(self) -> mpq:
+        """The bound of (10)."""
+        return mpq(self.m * (self.m - 1), 2 * self.N)
+
+    @cached_property
+    def good_set_term(self) -> Value:
+        return self.delta * self.m + self.collisions
+
+    @cached_property
+    def decay(self) -> Value:
+        """exp(-2Nδ²)."""
+        if self.choices.delta is None:
+            return Value.of(self.N + 1) ** (-2 * self.k - 2)
+        return (self.delta * self.delta * (-2 * self.N)).exp()
+
+    @cached_property
+    def bad_set_term(self) -> Value:
+        return self.C * (Value.of(self.N + 1) ** (2 * self.k) * self.decay)
+
+    @cached_property
+    def transfer_term(self) -> Value:
+        return self.drift_bound * self.m
+
+    @cached_property
+    def master_bound(self) -> Value:
+        return total([self.good_set_term, self.transfer_term, self.bad_set_term])
+
+    def below(self, target: Value) -> bool:
+        """Whether the bound is below the target. The dearer terms are left out once the others reach it."""
+        good = self.good_set_term
+        return good < target and good + self.transfer_term < target and self.master_bound < target
+
+    @property
+    def distances(self) -> Distances:
+        return Distances.of(self.ensemble, self.m, WHAT)
+
+    def csiszar_split(self, deficit: Value) -> Value:
+        """A bound on the distance from the block law to P•^m, given Δ or anything larger."""
+        return (deficit / (2 * (self.N // self.m))).sqrt()
+
+    @cached_property
+    def csiszar_bound(self) -> Value:
+        return self.distances.window + self.csiszar_split(self.deficit)
+
+    @cached_property
+    def bad_set(self) -> BadSet:
+        return BadSet(self.window, self.delta)
+
+    def bad_mass_range(self, deficit: Value) -> tuple[Value, Value]:
+        """Bounds on β_N that need no sum over types, given Δ or anything larger.
+
+        In the window, a sequence's probability given E_N is at most exp(Δ) times its probability under P•. Under P•,
+        Hoeffding's inequality bounds each Q(A) - P•(A). And there are at most (2Nδ + 1)^(k-1) good types, each with
+        the probability of k Poisson counts, at most 1/sqrt(2e·N·P•(x)) each, over that of their total, 1/(e√N) or more.
+        """
+        k, odds, e = len(self.window.letters), deficit.exp(), Value.of(1).exp()
+        good = odds * e * Value.of(self.N).sqrt() * (self.delta * (2 * self.N) + 1) ** (k - 1)
+        for mass in self.window.centre:
+            good /= maximum(mass * e * (2 * self.N), 1).sqrt()
+        return maximum(1 - good, 0), minimum(odds * self.decay * (2**k - 2), 1)
+
+    @cached_property
+    def bad_mass(self) -> Value:
+        bad_set = self.bad_set
+        try:
+            return bad_set.mass()
+        except LimitError as refusal:
+            ends = zip(self.bad_mass_range(self.deficit), ("down", "up"))
+            least, most = (end.rounded(3, round=way, outer=True) for end, way in ends)
+            raise LimitError(f"{refusal}. It is proved to lie between {least} and {most}") from None
