@@ -2,50 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import takewhile
 
-from flint import arb
-
 from exactprob.arithmetic import Value, precision
-from exactprob.errors import LimitError, Undecided
-from exactprob.projection.dual import Starved, active_faces
+from exactprob.errors import Undecided
+from exactprob.projection.dual import Starved
 from exactprob.projection.faces import Face, Span, Vector, combination
+from exactprob.projection.search import Search
 from exactprob.projection.tilt import Tilt
 
+FIRST_BITS = 128
 MAX_SEARCH_BITS = 1 << 13
 
 
-def solve(mu: Vector, faces: Sequence[Face]) -> Tilt:
-    """The projection of positive weights onto faces that hold some law of full support."""
+def solve(mu: Vector, faces: Sequence[Face], max_bits: int) -> Tilt | None:
+    """The projection of positive weights onto the faces, or None if no guess with up to `max_bits` bits is proved.
+
+    It is None too if no law of full support lies inside all faces.
+    """
     baseline = Tilt(mu, [])
-    violated = [face for face, slack in zip(faces, baseline.slacks(faces)) if slack == -1]
-    for active, start, bits in _guesses(mu, faces, violated):
+    slacks = list(baseline.slacks(faces))
+    violated = [face for face, slack in zip(faces, slacks) if slack == -1]
+    with suppress(Starved):
+        if not violated:
+            return _degenerate(baseline, faces, slacks, FIRST_BITS) if None in slacks else baseline
+        if len(violated) == 1 and min(violated[0].g) < violated[0].level < max(violated[0].g):
+            return _proved(Tilt(mu, violated), faces, FIRST_BITS)
+    bits = FIRST_BITS
+    while bits <= max_bits:
         with suppress(Starved):
-            return _proved(Tilt(mu, active, start) if active else baseline, faces, bits)
-    raise LimitError(
-        f"the projection is past the limit of {MAX_SEARCH_BITS} bits for finding its active constraints:"
-        " a level is too close to the edge of what is possible, or the numbers differ too much in size"
-    )
-
-
-def _guesses(
-    mu: Vector, faces: Sequence[Face], violated: list[Face]
-) -> Iterator[tuple[list[Face], Sequence[arb], int]]:
-    """Active faces and their multipliers, each guess with the precision that made it."""
-    bits = 128
-    if len(violated) <= 1:
-        yield violated, (), bits
-    while bits <= MAX_SEARCH_BITS:
-        try:
+            search = Search(mu, faces)
             with precision(bits):
-                active, start = active_faces(mu, faces)
-        except Starved:
-            pass
-        else:
-            yield active, start, bits
+                search.run()
+            return _proved(Tilt(mu, search.active, search.multipliers), faces, bits)
         bits *= 2
+    return None
 
 
 def _sign(multiplier: Value, bits: int, *, exact: bool) -> int:

@@ -1,4 +1,4 @@
-"""The dual of the projection in floating point: it finds multipliers and active faces, and proves nothing but `radii`.
+"""The dual of the projection: Newton's method finds multipliers, and `radii` proves how near they are.
 
 A tilt is w(x) = μ(x)·exp(λ·g(x)), where g_0 = 1 and the level b_0 is 1. The dual minimises Σ w(x) - λ·b.
 """
@@ -8,19 +8,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from flint import arb, arb_mat
-from gmpy2 import mpq
 
-from exactprob.arithmetic import Value, to_arb, working_bits
-from exactprob.projection.faces import Face, Span, Vector, combination, too_many
-
-MAX_SYSTEM = 3_000_000
-"""The limit on r²·(k + 8r), the cost of a Newton step with r multipliers and k letters."""
+from exactprob.arithmetic import to_arb, working_bits
+from exactprob.projection.faces import Face, Vector
 
 _MAX_STEPS = 400
 
 
 class Starved(Exception):
     """The working precision is too low for this problem."""
+
+
+def first_stop(multipliers: Sequence[arb], step: Sequence[arb], sides: Sequence[int]) -> tuple[arb, int | None]:
+    """How many times the step can be taken while each sides[j]·λ_j >= 0, and the j that stops it."""
+    stops = [(abs(multipliers[j] / step[j]).mid(), j) for j, side in enumerate(sides) if side * step[j] < 0]
+    return min(stops) if stops else (arb.pos_inf(), None)
 
 
 class Dual:
@@ -52,6 +54,7 @@ class Dual:
         the faces are equalities; docs/methods/projection.md has the other case.) With ω = max|d|, the left side is at
         least ‖δ‖²·(1 - e^-ω)/ω. Also |δ_j| <= ‖δ‖·s_j for s_j² = (H⁻¹)_jj, so ω <= κ·‖δ‖ for κ = Σ s_j·max|g_j|.
         Hence 1 - e^-ω <= κν. If κν <= 1/2 then ω <= log 2, so ‖δ‖ <= 2ν and |δ_j| <= 2ν·s_j; and ν <= Σ |r_j|·s_j.
+        Further out the same inequalities show that the dual rises along every ray, so the true tilt exists.
         """
         hessian, shortfall = self._system(self.weights(multipliers))
         try:
@@ -75,8 +78,7 @@ class Dual:
                 multipliers[0], weights = (multipliers[0] - mass.log()).mid(), [weight / mass for weight in weights]
             step, change = self._newton(weights)
             reach = max(map(abs, change))
-            stops = [(abs(multipliers[j] / step[j]).mid(), j) for j, side in enumerate(sides) if side * step[j] < 0]
-            room, blocked = min(stops, default=(arb.pos_inf(), None))
+            room, blocked = first_stop(multipliers, step, sides)
             near = 4 * reach < 1
             length = min(arb(1), room) if near else self._line_search(weights, step, change, room)
             multipliers = [(a + length * s).mid() for a, s in zip(multipliers, step)]
@@ -117,69 +119,3 @@ class Dual:
                 break
             length, best = longer, value
         return length
-
-
-def active_faces(mu: Vector, faces: Sequence[Face]) -> tuple[list[Face], list[arb]]:
-    """A guess at independent faces whose tilt is the projection, with its multipliers. Some law of full support must
-    lie inside all faces.
-
-    A violated face joins, and a face leaves when its multiplier reaches 0. The dual falls at each change.
-    """
-    active: list[Face] = []
-    multipliers = [arb(0)]
-    everything = arb_mat([[to_arb(face.g[x]) for face in faces] for x in range(len(mu))])
-    mass, span = sum(mu), Span(len(mu))
-    weights = [to_arb(weight / mass) for weight in mu]
-    for _ in range(_MAX_STEPS):
-        joining = _violated(faces, active, span, (arb_mat([weights]) * everything).entries())
-        if joining is None:
-            return active, multipliers
-        face, coordinates = joining
-        multipliers.append(arb(0))
-        if len(multipliers) ** 2 * (len(mu) + 8 * len(multipliers)) > MAX_SYSTEM:
-            raise too_many()
-        if coordinates is not None:
-            # Moving weight from the faces that span this one onto it leaves the tilt as it is, until one has none left.
-            shift = [-face.side * to_arb(c) for c in coordinates] + [arb(face.side)]
-            sides = enumerate(_sides(active))
-            stops = [(abs(multipliers[j] / shift[j]).mid(), j) for j, side in sides if side * shift[j] < 0]
-            if not stops:
-                raise Starved
-            length, leaving = min(stops)
-            multipliers = [(a + length * s).mid() for a, s in zip(multipliers, shift)]
-            del active[leaving - 1], multipliers[leaving]
-        active.append(face)
-        while True:
-            dual = Dual(mu, active)
-            multipliers, blocked = dual.descend(multipliers, _sides(active))
-            if blocked is None:
-                break
-            del active[blocked - 1], multipliers[blocked]
-        weights = dual.weights(multipliers)
-        if len(active) == len(span.pivots):
-            span.add(face.g)
-        else:
-            span = Span(len(mu), (face.g for face in active))
-    raise Starved
-
-
-def _sides(active: Sequence[Face]) -> list[int]:
-    return [0, *(0 if face.equality else face.side for face in active)]
-
-
-def _violated(
-    faces: Sequence[Face], active: Sequence[Face], span: Span, means: Sequence[arb]
-) -> tuple[Face, list[mpq] | None] | None:
-    """The face that the means seem to miss by most, with its coordinates if the active faces span it."""
-    bits, misses = working_bits(), []
-    for i, (face, mean) in enumerate(zip(faces, means)):
-        if all(face.g is not other.g for other in active):
-            miss = face.side * (face.level.ball(bits) - mean)
-            if miss.mid() > miss.rad() * arb(2) ** (bits // 4):
-                misses.append((-miss.mid(), i))
-    levels = [Value.of(1), *(face.level for face in active)]
-    for _, i in sorted(misses):
-        coordinates = span.coordinates(faces[i].g)
-        if coordinates is None or faces[i].slack(combination(coordinates, levels)) < 0:
-            return faces[i], coordinates
-    return None

@@ -71,7 +71,8 @@ def at_letters(bounds: Sequence[tuple[Face, int]], letters: int) -> list[Face]:
 
 def restricted(faces: Sequence[Face], letters: Sequence[int]) -> list[Face]:
     """The faces as constraints on laws on these letters."""
-    functions = {id(face.g): [face.g[x] for x in letters] for face in faces}
+    functions = {id(face.g): face.g for face in faces}
+    functions = {key: [g[x] for x in letters] for key, g in functions.items()}
     return [face._replace(g=functions[id(face.g)]) for face in faces]
 
 

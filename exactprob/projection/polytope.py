@@ -43,7 +43,7 @@ class _Tableau:
         self.levels = [Value.of(1), *unknown.values()]
         self.balls = [level.ball(_BITS) for level in self.levels]
         self.width, self.work = letters + len(faces), 0
-        self._spend(8 * (len(faces) + 1))
+        self._spend(4 * (len(faces) + 1) * self.width)
         self.rows = [[ONE] * letters + [ZERO] * len(faces) + [ONE] + [ZERO] * len(unknown)]
         for i, face in enumerate(faces):
             g = [-face.side * a for a in face.g]
@@ -55,13 +55,14 @@ class _Tableau:
         self.basis = list(range(letters - 1, self.width))
         self.pivot(0, 0)
 
-    def _spend(self, rows: int) -> None:
-        self.work += rows * self.width
+    def _spend(self, entries: int) -> None:
+        self.work += entries
         if self.work > MAX_WORK:
             raise too_many()
 
     def pivot(self, row: int, column: int) -> None:
-        self._spend(sum(1 + size(each[column]) // 128 for each in self.rows if each[column]))
+        entries = self.width // 8 + sum(map(bool, self.rows[row]))
+        self._spend(entries * sum(1 + size(each[column]) // 128 for each in self.rows if each[column]))
         eliminate(self.rows, row, column)
         self.basis[row] = column
 

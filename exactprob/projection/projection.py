@@ -10,9 +10,9 @@ from itertools import compress
 from gmpy2 import mpq
 
 from exactprob.arithmetic import Value, total
-from exactprob.errors import InputError, Undecided, quoted
+from exactprob.errors import InputError, LimitError, Undecided, quoted
 from exactprob.model import Slab
-from exactprob.projection.active import solve
+from exactprob.projection.active import FIRST_BITS, MAX_SEARCH_BITS, solve
 from exactprob.projection.faces import ONE, ZERO, Face, Span, Vector, at_letters, faces_of, letter_bounds, restricted
 from exactprob.projection.filling import filled
 from exactprob.projection.polytope import feasible_support, largest_support
@@ -38,14 +38,25 @@ def project(mu: Sequence[mpq], slabs: Sequence[Slab]) -> Projection:
     held: list[tuple[Face, int]] = []
     waiting = [(face, x) for face in bounds for x in possible]
     while True:
-        current = faces + at_letters(held, len(mu))
-        support, blamed = largest_support(possible, current, slabs)
-        result = Projection(mu, slabs, support, solve([mu[x] for x in support], restricted(current, support)), blamed)
+        result = _onto(mu, slabs, possible, faces + at_letters(held, len(mu)))
         met = [face.slack_if_decided(result.law[x]) in (0, 1) for face, x in waiting]
         if all(met):
             return result
         held += [each for each, holds in zip(waiting, met) if not holds]
         waiting = list(compress(waiting, met))
+
+
+def _onto(mu: Vector, slabs: Sequence[Slab], possible: list[int], faces: Sequence[Face]) -> Projection:
+    """The projection onto the faces. One that uses every possible letter is its own proof that the set has a law."""
+    if tilt := solve([mu[x] for x in possible], restricted(faces, possible), FIRST_BITS):
+        return Projection(mu, slabs, possible, tilt, set())
+    support, blamed = largest_support(possible, faces, slabs)
+    if tilt := solve([mu[x] for x in support], restricted(faces, support), MAX_SEARCH_BITS):
+        return Projection(mu, slabs, support, tilt, blamed)
+    raise LimitError(
+        f"the projection is past the limit of {MAX_SEARCH_BITS} bits for finding its active constraints:"
+        " a level is too close to the edge of what is possible, or the numbers differ too much in size"
+    )
 
 
 class Projection:

@@ -1,0 +1,98 @@
+"""A guess at the active faces, by an active-set method on the dual in floating point. Nothing here is proved."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from flint import arb, arb_mat
+
+from exactprob.arithmetic import Value, to_arb, working_bits
+from exactprob.projection.dual import Dual, Starved, first_stop
+from exactprob.projection.faces import Face, Span, Vector, combination, too_many
+
+MAX_SYSTEM = 3_000_000
+"""The limit on r²·(k + 8r), the cost of a Newton step with r multipliers and k letters."""
+
+_MAX_ROUNDS = 400
+
+
+class Search:
+    """Independent faces, with multipliers of the right signs. Violated faces join, and a face leaves when its
+    multiplier reaches 0. The dual falls in each round, so no set of faces comes back.
+    """
+
+    def __init__(self, mu: Vector, faces: Sequence[Face]) -> None:
+        self.mu, self.faces = mu, faces
+        self.active: list[Face] = []
+        self.multipliers = [arb(0)]
+        self._span: Span | None = None
+
+    def run(self) -> None:
+        """Go on until no face seems violated. Raises Starved if the working precision is too low for that."""
+        functions = {id(face.g): face.g for face in self.faces}
+        columns = arb_mat([[to_arb(a) for a in g] for g in functions.values()]).transpose()
+        mass = sum(self.mu)
+        weights = [to_arb(weight / mass) for weight in self.mu]
+        for _ in range(_MAX_ROUNDS):
+            means = dict(zip(functions, (arb_mat([weights]) * columns).entries()))
+            if not self._join(self._violated(means)):
+                return
+            weights = self._minimise()
+        raise Starved
+
+    def _violated(self, means: dict[int, arb]) -> list[Face]:
+        """The faces that are missed by far more than rounding errors, the worst first."""
+        bits, misses = working_bits(), []
+        for i, face in enumerate(self.faces):
+            miss = face.side * (face.level.ball(bits) - means[id(face.g)])
+            if miss.mid() > miss.rad() * arb(2) ** (bits // 4) and all(face.g is not each.g for each in self.active):
+                misses.append((-miss.mid(), i))
+        return [self.faces[i] for _, i in sorted(misses)]
+
+    def _join(self, violated: Sequence[Face]) -> bool:
+        """Let some violated faces join, at most doubling the active ones, and say whether any did."""
+        before = len(self.active)
+        for face in violated:
+            span = self._span = self._span or Span(len(self.mu), (each.g for each in self.active))
+            if span.add(face.g):
+                self.active.append(face)
+                self.multipliers.append(arb(0))
+                if len(self.multipliers) ** 2 * (len(self.mu) + 8 * len(self.multipliers)) > MAX_SYSTEM:
+                    raise too_many()
+                if len(self.active) > 2 * before:
+                    break
+            elif len(self.active) == before and self._exchange(face, span.coordinates(face.g) or ()):
+                return True
+        return len(self.active) > before
+
+    def _exchange(self, face: Face, coordinates: Vector) -> bool:
+        """If the active faces span this one and miss it, move weight from them to it until one has none left.
+
+        That leaves the tilt as it is.
+        """
+        if face.slack(combination(coordinates, [Value.of(1), *(each.level for each in self.active)])) >= 0:
+            return False
+        shift = [-face.side * to_arb(c) for c in coordinates]
+        length, leaving = first_stop(self.multipliers, shift, self._sides())
+        if leaving is None:
+            raise Starved
+        self.multipliers = [*((a + length * s).mid() for a, s in zip(self.multipliers, shift)), face.side * length]
+        self.active.append(face)
+        self._leave(leaving)
+        return True
+
+    def _minimise(self) -> list[arb]:
+        """The tilt at the least dual over the active faces, without those that leave on the way."""
+        while True:
+            dual = Dual(self.mu, self.active)
+            self.multipliers, blocked = dual.descend(self.multipliers, self._sides())
+            if blocked is None:
+                return dual.weights(self.multipliers)
+            self._leave(blocked)
+
+    def _leave(self, j: int) -> None:
+        del self.active[j - 1], self.multipliers[j]
+        self._span = None
+
+    def _sides(self) -> list[int]:
+        return [0, *(0 if face.equality else face.side for face in self.active)]
