@@ -1,12 +1,234 @@
 """The limit as N grows, and how a horizon compares with it."""
 
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+
 from exactprob.api.ensemble import EnsembleQueries
-from exactprob.api.register import Queries
+from exactprob.api.queries import BaselineQueries, LawQueries, _place
+from exactprob.api.register import OPTIONS, QUERIES, Queries, query
+from exactprob.arithmetic import Value
+from exactprob.errors import InputError, quoted, unknown
+from exactprob.laws import Distances, Ensemble, Geometry
+from exactprob.limits import (
+    Deviance,
+    Expansion,
+    LimitLaw,
+    Regime,
+    Unidentified,
+    chi2_cdf,
+    degrees_of_freedom,
+    expand,
+    least_mean,
+    regime,
+)
+from exactprob.model import Setting, read_function
+from exactprob.sums import Planning
+from exactprob.syntax import Node, parse, read_real
+
+_VANISHING = ("delta", "bad_mass", "good_set_term", "bad_set_term", "transfer_term", "master_bound", "csiszar_bound")
+
+
+@lru_cache(maxsize=4)
+def _limit_law(geometry: Geometry, sigma: bool) -> LimitLaw:
+    """One for all the horizons of a sweep."""
+    return LimitLaw(geometry, sigma=sigma)
+
+
+def _component(setting: Setting, i: object) -> int:
+    place = _place(i, len(setting.prior.components), "component")
+    if not setting.prior.weights[place]:
+        raise InputError(f"component {place + 1} has weight 0, so it is no part of the model")
+    return place
+
+
+def limit_of(
+    text: object, options: Mapping[str, object], resolve: Callable[[Node, Mapping[str, object]], Expansion | None]
+) -> Value:
+    """The limit of a whole expression, which need not be the same expression in the limits of its parts."""
+    node = parse(text) if isinstance(text, str) else text
+    if not isinstance(node, Node) or node.kind in ("relation", "list"):
+        raise InputError(
+            f'a limit is taken of a query, such as "block(1)", not of {quoted(getattr(node, "text", node))}'
+        )
+    for name in options.keys() - set(OPTIONS):
+        raise unknown("option", name, OPTIONS)
+    given = {name: option for name, option in options.items() if option is not None}
+    try:
+        return expand(node, lambda part: resolve(part, given), [*QUERIES, "limit"]).limit()
+    except Unidentified as doubt:
+        raise Unidentified(f"no limit is identified for {quoted(node.text)}: {doubt}") from None
 
 
 class LimitQueries(Queries):
-    pass
+    def limit(self, *, sigma: bool = False) -> Limit:
+        """The limit as N grows. With `sigma`, the σ-reweighted law, which §6.2 rejects, stands in its place."""
+        return Limit(_limit_law(self.geometry, sigma), self.planning)
+
+    def regime(self) -> Regime:
+        """Proposition 2 for this model: I★, whether the projection acts, and whether the limit is random."""
+        return regime(self.limit().law)
+
+    @query
+    def sigma_limit(self, query: str | Node, m: object = None) -> Value:
+        """The query under the σ-reweighted law, the wrong limit that §6.2 rejects."""
+        return self.limit(sigma=True).value(query, m=m)
+
+    @query
+    def least_mean(self, f: object) -> Value:
+        """The least mean of f over the laws that meet the constraint."""
+        return least_mean(self.geometry, read_function(f, self.setting.alphabet))
+
+    @query
+    def greatest_mean(self, f: object) -> Value:
+        """The greatest mean of f over the laws that meet the constraint."""
+        return -least_mean(self.geometry, [-value for value in read_function(f, self.setting.alphabet)])
+
+    @query
+    def degrees_of_freedom(self) -> Value:
+        """k - 1 - r₀, the degrees of freedom of Remark 3's χ² law."""
+        return Value.of(degrees_of_freedom(self.geometry))
+
+    @query
+    def chi2_cdf(self, t: object) -> Value:
+        """P(χ² <= t), with those degrees of freedom."""
+        return chi2_cdf(read_real(t, "the argument of chi2_cdf"), degrees_of_freedom(self.geometry))
 
 
 class ApproachQueries(EnsembleQueries, LimitQueries):
-    pass
+    @query
+    def tv_limit(self, m: object) -> Value:
+        """The total variation from the law of m draws to its limit, under any prior."""
+        limit, size = self.limit(), self._block_size(m)
+        components = self.setting.prior.components
+        if len(components) == 1 and not components[0].step and limit.law.window.final == 0 and limit.law.directing:
+            return self.tv_total(size)
+        return self.block_law(size).distance(limit.block_law(size))
+
+    @query
+    def acceptance(self, i: object) -> Value:
+        """P(E_N) under the i-th component of a mixture alone."""
+        place = _component(self.setting, i)
+        return next((part.sums.prob for part in self.law.parts if part.place == place), Value.of(0))
+
+    @query
+    def deviance_mean(self) -> Value:
+        """The mean of the deviance 2N·D(P̂‖P★), given the window."""
+        return self.law.derived(Deviance).mean
+
+    @query
+    def deviance_cdf(self, t: object) -> Value:
+        """The probability that the deviance is at most t, given the window."""
+        return self.law.derived(Deviance).cdf(read_real(t, "the argument of deviance_cdf"))
+
+    @query
+    def deviance_kolmogorov(self) -> Value:
+        """The Kolmogorov distance from the law of the deviance to Remark 3's χ² law."""
+        return self.law.derived(Deviance).kolmogorov
+
+
+class Limit(LawQueries, BaselineQueries, LimitQueries):
+    """A model as N grows, from `model.limit()`. Each method gives the limit of the horizon's query of that name."""
+
+    law: LimitLaw
+
+    def __init__(self, law: LimitLaw, planning: Planning) -> None:
+        self.law, self.setting, self.geometry, self.planning = law, law.setting, law.geometry, planning
+
+    def __repr__(self) -> str:
+        return f"{self.setting}.limit({'sigma=True' * self.law.sigma})"
+
+    def value(self, text: str | Node, **options: object) -> Value:
+        """The limit of queries combined with arithmetic, such as "sqrt(N)*prob" or "-log(prob)/N"."""
+        return limit_of(text, options, self._expansion)
+
+    def _expansion(self, node: Node, options: Mapping[str, object]) -> Expansion | None:
+        """What is known about a query as N grows: most often only its limit."""
+        name, args = node.head, node.args
+        if name == "N":
+            return None
+        if name == "m" and node.kind == "name" and "m" in options:
+            return Expansion.of(self._block_size(options["m"]))
+        if name in ("log", "ln") and [(arg.kind, arg.head) for arg in args] == [("name", "prob")]:
+            return self.law.log_prob()
+        if name in ("epsilon", "prob") and not args:
+            return self.law.window.radius if name == "epsilon" else self.law.acceptance()
+        if name in _VANISHING and name in QUERIES:
+            return self._vanishing(node, options)
+        if (answer := self._answer(node, options)) is None:
+            return None
+        if name == "acceptance" and args[0].kind != "keyword":
+            return self.law.acceptance(_component(self.setting, args[0]))
+        fixed = name == "limit" or hasattr(BaselineQueries, name) or hasattr(LimitQueries, name)
+        return Expansion.of(answer) if fixed else Expansion.tending_to(answer)
+
+    def _unanswered(self, name: str) -> InputError:
+        return Unidentified(f"the paper's results do not give the limit of {name}")
+
+    def _vanishing(self, node: Node, options: Mapping[str, object]) -> Expansion:
+        """A term of the master inequality, under the hypotheses and the tuning of Corollary 1."""
+        mu, window = self.setting.baseline(node.head), self.law.window
+        interior = len(self.geometry.project(mu).support) == sum(map(bool, mu))
+        own = options.keys() - {"m"} or [arg for arg in node.args if (arg.kind, arg.head) != ("keyword", "m")]
+        if own or not (interior and window.thick and window.final == 0):
+            raise Unidentified(
+                f"Corollary 1 gives the limit of {node.head} only for its own δ and constants, an interior P★, "
+                "ε → 0 and N·ε → ∞"
+            )
+        for arg in node.args:
+            self._block_size(arg.args[0])
+        return Expansion.tending_to(0)
+
+    def _zero(self, m: object) -> Value:
+        """A distance that vanishes wherever the limit law is identified."""
+        self._block_size(m)
+        if self.law.sigma:
+            raise InputError("the horizons do not approach the σ-reweighted law, so it has no distance to them")
+        return Value.of(0 * len(self.law.directing))
+
+    def _final(self, m: int) -> Ensemble:
+        """A horizon that holds m draws, and whose window is the final one."""
+        if (final := self.law.window.final) is None:
+            raise Unidentified(f"the window {quoted(self.setting.window.text)} grows without bound")
+        return Ensemble(Geometry(self.setting._replace(window=parse(final.exact_text())), None), m, self.planning)
+
+    def epsilon(self) -> Value:
+        return self.value("epsilon")
+
+    def acceptance(self, i: object) -> Value:
+        return self.law.acceptance(_component(self.setting, i)).limit()
+
+    def window_projection(self, x: object) -> Value:
+        return self.law.project(self.setting.baseline("window_projection")).law[self.setting.letter(x)]
+
+    def tv_limit(self, m: object) -> Value:
+        return self._zero(m)
+
+    def tv_split(self, m: object) -> Value:
+        self.setting.baseline("tv_split")
+        return self._zero(m)
+
+    def tv_window(self, m: object) -> Value:
+        size = self._block_size(m)
+        return Distances.of(self._final(size), size, "tv_window").window
+
+    def tv_total(self, m: object) -> Value:
+        self.setting.baseline("tv_total")
+        return self._zero(m) + self.tv_window(m)
+
+    def _degrees(self) -> int:
+        degrees = degrees_of_freedom(self.geometry)
+        if self.law.window.radius.sign() != 0:
+            raise Unidentified("Remark 3 needs exact conditioning, and the paper leaves a thicker window open")
+        self._zero(1)
+        return degrees
+
+    def deviance_mean(self) -> Value:
+        return Value.of(self._degrees())
+
+    def deviance_cdf(self, t: object) -> Value:
+        return chi2_cdf(read_real(t, "the argument of deviance_cdf"), self._degrees())
+
+    def deviance_kolmogorov(self) -> Value:
+        return Value.of(0 * self._degrees())

@@ -1,0 +1,73 @@
+"""The constraints as one component of the prior sees them: on its letters, with parallel ones merged."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from exactprob.arithmetic import Value
+from exactprob.model import Slab
+
+
+class End(NamedTuple):
+    """One end of a band. A window of radius ε moves it outward by reach·ε."""
+
+    level: Value
+    reach: mpq
+    open: bool
+
+
+class Band(NamedTuple):
+    """Ends for the mean of g, which has a value for each letter of the support and runs from 0 to 1."""
+
+    g: tuple[mpq, ...]
+    lower: End | None
+    upper: End | None
+
+    @property
+    def is_equality(self) -> bool:
+        return bool(self.lower and self.upper and self.lower.level == self.upper.level)
+
+    @property
+    def ends(self) -> list[End]:
+        return [end for end in (self.lower, self.upper) if end]
+
+    @property
+    def interval(self) -> tuple[Value, Value]:
+        """The least and the greatest mean that it allows."""
+        low = self.lower.level if self.lower and self.lower.level > 0 else Value.of(0)
+        return low, self.upper.level if self.upper and self.upper.level < 1 else Value.of(1)
+
+
+def _tighter(first: End | None, second: End | None, side: int) -> End | None:
+    if not (first and second):
+        return first or second
+    if order := side * (first.level - second.level).sign():
+        return first if order > 0 else second
+    return End(first.level, min(first.reach, second.reach), first.open or second.open)
+
+
+def bands_of(slabs: Sequence[Slab], support: Sequence[int], letters: int) -> list[Band]:
+    """One band for each direction. A slab whose function is constant on the support gives none.
+
+    >>> slabs = [Slab((mpq(6), mpq(4), mpq(2)), Value.of(3), None, "")]
+    >>> [(list(map(str, band.g)), band.upper.level.exact_text()) for band in bands_of(slabs, [0, 1, 2], 3)]
+    [(['0', '1/2', '1'], '3/4')]
+    """
+    found: dict[tuple[mpq, ...], Band] = {}
+    for slab in (each for given in slabs for each in given.linear(letters)):
+        values = [(slab.g or ())[x] for x in support]
+        if (rises := next((value > values[0] for value in values if value != values[0]), None)) is None:
+            continue
+        start, stop = (min(values), max(values)) if rises else (max(values), min(values))
+        g = tuple((value - start) / (stop - start) for value in values)
+        ends = [
+            None if level is None else End((level - start) / (stop - start), 1 / abs(stop - start), strict)
+            for level, strict in ((slab.lower, slab.open_lower), (slab.upper, slab.open_upper))
+        ]
+        lower, upper = ends if rises else ends[::-1]
+        known = found.get(g, Band(g, None, None))
+        found[g] = Band(g, _tighter(known.lower, lower, 1), _tighter(known.upper, upper, -1))
+    return list(found.values())

@@ -1,0 +1,160 @@
+"""A Dirichlet law conditioned on the mean of g: on an interval (Corollary 4), or on one level (Corollary 5).
+
+Letters with one value of g form a cell. The cells' masses have a Dirichlet law, and the constraint leaves the shares
+within each cell as they were. docs/limits.md derives the formulas.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from math import prod
+from typing import TypeAlias
+
+from flint import arb
+from gmpy2 import mpq
+
+from exactprob.arithmetic import Value, product, rising, to_arb, total
+from exactprob.limits.sigma import mean_sd
+from exactprob.model import Block
+from exactprob.special import dirichlet_tail
+
+Shapes: TypeAlias = tuple[mpq, ...]
+
+
+def _raised(shapes: Shapes, counts: Sequence[int]) -> Shapes:
+    return tuple(shape + count for shape, count in zip(shapes, counts))
+
+
+def _moment(shapes: Shapes, counts: Sequence[int]) -> mpq:
+    """E ∏ ω^counts for ω ~ Dirichlet(shapes)."""
+    return prod(map(rising, shapes, counts)) / rising(sum(shapes), sum(counts))
+
+
+class Conditioned(ABC):
+    """The law of μ. `shapes` has an entry for each letter, and `g` one for each letter of positive shape."""
+
+    def __init__(self, shapes: Shapes, g: Sequence[mpq]) -> None:
+        self.letters, self.values = shapes, sorted(set(g))
+        places = {value: cell for cell, value in enumerate(self.values)}
+        self.cell = dict(zip((x for x, shape in enumerate(shapes) if shape), map(places.__getitem__, g)))
+        sums = [mpq(0)] * len(places)
+        for x, cell in self.cell.items():
+            sums[cell] += shapes[x]
+        self.shapes = tuple(sums)
+        self._moments: dict[tuple[int, ...], Value] = {(0,) * len(places): Value.of(1)}
+
+    @abstractmethod
+    def _cell_moment(self, counts: tuple[int, ...]) -> Value:
+        """The mean of the product of the cells' masses to these powers."""
+
+    def moment(self, block: Block) -> Value:
+        """E ∏ μ(x)^count over the block."""
+        if any(x not in self.cell for x, _ in block):
+            return Value.of(0)
+        counts = [0] * len(self.shapes)
+        for x, count in block:
+            counts[self.cell[x]] += count
+        if (key := tuple(counts)) not in self._moments:
+            self._moments[key] = self._cell_moment(key)
+        shares = prod(rising(self.letters[x], count) for x, count in block)
+        return self._moments[key] * (shares / prod(rising(a, n) for a, n in zip(self.shapes, counts) if n))
+
+
+class Truncated(Conditioned):
+    """Given low <= mean of g <= high, an event of positive probability.
+
+    >>> law = Truncated((mpq(1), mpq(1)), [mpq(0), mpq(1)], Value.of(0.5), Value.of(1))
+    >>> law.mass.exact_text(), law.moment(((1, 1),)).exact_text()
+    ('1/2', '3/4')
+    """
+
+    def __init__(self, shapes: Shapes, g: Sequence[mpq], low: Value, high: Value) -> None:
+        super().__init__(shapes, g)
+        self.low, self.high = low, high
+        self.mass = self._mass(self.shapes)
+
+    def _mass(self, shapes: Shapes) -> Value:
+        return dirichlet_tail(shapes, self.values, self.low) - dirichlet_tail(shapes, self.values, self.high)
+
+    def _cell_moment(self, counts: tuple[int, ...]) -> Value:
+        return self._mass(_raised(self.shapes, counts)) * _moment(self.shapes, counts) / self.mass
+
+
+class Fibre(Conditioned):
+    """Given that the mean of g is a level strictly inside its range, by the co-area formula.
+
+    With `sigma`, the law is reweighted by the standard deviation of g under μ.
+
+    A cell whose value is the level takes no part in the constraint. The other cells' total R scales both the
+    constraint and the variance, so its Beta law is reweighted by 1/R, or with `sigma` by 1/√R.
+
+    >>> Fibre((mpq(1),) * 3, [mpq(1), mpq(2), mpq(3)], Value.of(2.5)).moment(((2, 1),)).exact_text()
+    '5/8'
+    """
+
+    def __init__(self, shapes: Shapes, g: Sequence[mpq], level: Value, *, sigma: bool = False) -> None:
+        super().__init__(shapes, g)
+        self.sigma, self.power = sigma, mpq(-1, 2) if sigma else mpq(-1)
+        self.moving = [cell for cell, value in enumerate(self.values) if level != value]
+        self.slopes = [self.values[cell] - level for cell in self.moving]
+        self.active = tuple(self.shapes[cell] for cell in self.moving)
+        self.idle = sum(self.shapes) - sum(self.active)
+        self._tails: dict[Shapes, Value] = {}
+
+    @property
+    def regular(self) -> bool:
+        """Whether the mean of g has a finite density at the level. All else requires it."""
+        return not self.idle or sum(self.active) > 1
+
+    def _tail(self, shapes: Shapes) -> Value:
+        if shapes not in self._tails:
+            self._tails[shapes] = dirichlet_tail(shapes, self.slopes, 0)
+        return self._tails[shapes]
+
+    def _density_after(self, shapes: Shapes, x: int) -> Value:
+        """The density at 0 of Σ slope·ω, for ω ~ Dirichlet(shapes, with 1 more at x)."""
+        after = (*shapes[:x], shapes[x] + 1, *shapes[x + 1 :])
+        return (self._tail(after) - self._tail(shapes)) * sum(shapes) / self.slopes[x]
+
+    def _weight(self, shapes: Shapes) -> Value:
+        """The density at 0 of Σ slope·ω, with `sigma` times the mean standard deviation there."""
+        cells = range(len(shapes))
+        if self.sigma:
+            return mean_sd(shapes, self.slopes, [self._density_after(shapes, x) for x in cells])
+        if shapes[x := max(cells, key=shapes.__getitem__)] > 1:
+            return self._density_after((*shapes[:x], shapes[x] - 1, *shapes[x + 1 :]), x)
+        return total(self._density_after(shapes, x) * shapes[x] for x in cells) / sum(shapes)
+
+    @cached_property
+    def _base(self) -> Value:
+        return self._weight(self.active)
+
+    @cached_property
+    def mass(self) -> Value:
+        """h(level), with `sigma` times the mean standard deviation on the fibre."""
+        if not self.idle:
+            return self._base
+        active, whole = sum(self.active), sum(self.shapes)
+        if not self.sigma:
+            return self._base * ((whole - 1) / (active - 1))
+        return self._base * _root_moment(active, whole)
+
+    def _cell_moment(self, counts: tuple[int, ...]) -> Value:
+        moving = [counts[cell] for cell in self.moving]
+        if len(moving) == 2:
+            low, high = self.slopes
+            inner = product(p**n for p, n in zip((high / (high - low), low / (low - high)), moving) if n)
+        else:
+            inner = self._weight(_raised(self.active, moving)) * _moment(self.active, moving) / self._base
+        if not self.idle:
+            return inner
+        return inner * _moment((sum(self.active) + self.power, self.idle), (sum(moving), sum(counts) - sum(moving)))
+
+
+def _root_moment(a: mpq, whole: mpq) -> Value:
+    """E R^(-1/2) for R ~ Beta(a, whole - a)."""
+
+    def log_ratio(shape: mpq) -> arb:
+        return to_arb(shape - mpq(1, 2)).lgamma() - to_arb(shape).lgamma()
+
+    return Value.certified(lambda bits: (log_ratio(a) - log_ratio(whole)).exp())

@@ -1,0 +1,38 @@
+"""How far the mean of a function ranges over the constraint set."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from gmpy2 import mpq
+
+from exactprob.arithmetic import Value, minimum
+from exactprob.errors import InputError
+from exactprob.laws import Geometry
+from exactprob.limits.bands import bands_of
+from exactprob.projection import feasible_support
+
+
+def least_mean(geometry: Geometry, f: Sequence[mpq]) -> Value:
+    """The least mean of f over the laws in the closure of E, for constraints on one function g.
+
+    At each mean of g it is the height of the lower convex hull of the points (g(x), f(x)).
+    """
+    letters = range(len(f))
+    feasible_support(letters, geometry.slabs)
+    bands = bands_of(geometry.slabs, letters, len(f))
+    if len(bands) > 1:
+        raise InputError(f"the range of a mean is computed for one constraint, and the model has {len(bands)}")
+    if not bands:
+        return Value.of(min(f))
+    hull: list[tuple[mpq, mpq]] = []
+    for g, height in sorted(dict(sorted(zip(bands[0].g, f), reverse=True)).items()):
+        while len(hull) > 1:
+            (g0, f0), (g1, f1) = hull[-2:]
+            if (f1 - f0) * (g - g0) < (height - f0) * (g1 - g0):
+                break
+            hull.pop()
+        hull.append((g, height))
+    low, high = bands[0].interval
+    edges = [(end, a, b) for end in (low, high) for a, b in pairwise(hull) if a[0] <= end <= b[0]]
+    ends = [f0 + (end - g0) * ((f1 - f0) / (g1 - g0)) for end, (g0, f0), (g1, f1) in edges]
+    return minimum(*ends, *(height for g, height in hull if low <= g <= high))

@@ -1,0 +1,246 @@
+"""What becomes of one component of the prior: how likely it makes the window, and its law given the window."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from itertools import combinations
+from math import prod
+
+from flint import fmpq_mat
+from gmpy2 import mpq
+
+from exactprob.arithmetic import Value, pi, product, rational, to_fmpq
+from exactprob.errors import quoted
+from exactprob.laws import extended
+from exactprob.limits.bands import Band, End, bands_of
+from exactprob.limits.dirichlet import Fibre, Truncated
+from exactprob.limits.expansion import BOUNDED, NEGLIGIBLE, Expansion, N, Unidentified
+from exactprob.limits.window import Narrowing
+from exactprob.model import Block, Component, Slab
+from exactprob.projection import Infeasible, Projection, feasible_support
+from exactprob.special import normal_cdf
+
+_NUDGE = mpq(1, 10**200)
+_CERTAIN = Expansion.tending_to(1)
+
+
+class Doubtful(Expansion):
+    """An acceptance of which only a bound is known, with the reason."""
+
+    def __init__(self, bound: Expansion, reason: str) -> None:
+        super().__init__({}, bound.size)
+        self.reason = reason
+
+
+class Fate(ABC):
+    """A component under which some law lies in the closure of `slabs`, the set that the window tends to."""
+
+    rate: Value
+    """The least divergence of that set from the component's support."""
+    reachable: bool
+
+    def __init__(self, component: Component, slabs: Sequence[Slab], window: Narrowing) -> None:
+        self.component, self.slabs, self.window = component, slabs, window
+        self.support = [x for x, weight in enumerate(component.weights) if weight]
+        self.name = quoted(component.text)
+
+    @property
+    @abstractmethod
+    def acceptance(self) -> Expansion:
+        """P(E_N) under the component. Where `window` is not thick, each equality leaves out a factor of the lattice."""
+
+    @property
+    @abstractmethod
+    def result(self) -> str:
+        """The word for the result that gives its limit."""
+
+    @property
+    @abstractmethod
+    def point(self) -> Sequence[Value] | None:
+        """The one law that directs the draws in the limit, or None if that law is random."""
+
+    @abstractmethod
+    def moment(self, block: Block, letter: int = 0, order: int = 0) -> Value:
+        """The limiting expectation of μ(letter)^order on the event that the block is drawn."""
+
+    @cached_property
+    def bands(self) -> list[Band]:
+        return bands_of(self.slabs, self.support, len(self.component.weights))
+
+    @cached_property
+    def summand(self) -> dict[Hashable, mpq]:
+        """The weight of each value of the constraints' functions. With the step, it fixes P(E_N) at every N."""
+        weights: dict[Hashable, mpq] = {}
+        for x in self.support:
+            value = tuple(slab.g[x] if slab.g else x for slab in self.slabs)
+            weights[value] = weights.get(value, 0) + self.component.weights[x]
+        return weights
+
+    def _width(self, band: Band) -> Expansion:
+        """Of an equality's window. One that is not thick holds a bounded number of sums."""
+        return self.window.excess * sum(end.reach for end in band.ends) if self.window.thick else N.power(mpq(-1))
+
+    def shut_out(self) -> bool:
+        """Whether a strict end plainly excludes every law."""
+        if not any(slab.open_lower or slab.open_upper for slab in self.slabs):
+            return False
+        for slab in (each for given in self.slabs for each in given.linear(len(self.component.weights))):
+            values = [(slab.g or ())[x] for x in self.support]
+            if (slab.open_lower and slab.lower == max(values)) or (slab.open_upper and slab.upper == min(values)):
+                return True
+        return any(band.is_equality and any(end.open for end in band.ends) for band in self.bands)
+
+    def _has_room(self, *, everywhere: bool) -> bool:
+        """Whether a law is proved to lie strictly inside every end, or inside those that may admit no type."""
+
+        def moved(level: Value | None, strict: bool, inward: mpq) -> Value | None:
+            if level is None or not (everywhere or level.constant is None or (strict and self.window.side != 1)):
+                return level
+            return level + inward
+
+        slabs = [
+            slab._replace(
+                lower=moved(slab.lower, slab.open_lower, _NUDGE), upper=moved(slab.upper, slab.open_upper, -_NUDGE)
+            )
+            for slab in self.slabs
+        ]
+        try:
+            if any(a.lower is not b.lower or a.upper is not b.upper for a, b in zip(slabs, self.slabs)):
+                feasible_support(self.support, slabs)
+        except Infeasible:
+            return False
+        return True
+
+    @cached_property
+    def steady(self) -> bool:
+        """Whether the window is proved to hold a type at every large N."""
+        if self.window.thick or self._has_room(everywhere=True):
+            return True
+        if self.window.from_inside or not self.reachable:
+            return False
+        return self.acceptance.converges() and bool(self.acceptance.limit())
+
+    @cached_property
+    def recurrent(self) -> bool:
+        """Whether it is proved to hold one at infinitely many N, as it does if it keeps a rational law."""
+        return self.window.thick or self._has_room(everywhere=False)
+
+
+class Atom(Fate):
+    """A fixed baseline. Its draws follow its I-projection, and its μ stays what it was."""
+
+    def __init__(self, component: Component, slabs: Sequence[Slab], window: Narrowing, projection: Projection) -> None:
+        super().__init__(component, slabs, window)
+        self.projection, self.rate, self.reachable = projection, projection.divergence, projection.is_baseline
+
+    @property
+    def result(self) -> str:
+        if not self.reachable:
+            return "tilt"
+        return "truncation" if self.acceptance is _CERTAIN else "reweighting"
+
+    @property
+    def point(self) -> Sequence[Value]:
+        return self.projection.law
+
+    def moment(self, block: Block, letter: int = 0, order: int = 0) -> Value:
+        return product(self.point[x] ** count for x, count in block) * self.component.weights[letter] ** order
+
+    def _mean(self, f: Sequence[mpq]) -> mpq:
+        return sum(self.component.weights[x] * value for x, value in zip(self.support, f) if value)
+
+    def _covariance(self, first: Band, second: Band) -> mpq:
+        return self._mean([a * b for a, b in zip(first.g, second.g)]) - self._mean(first.g) * self._mean(second.g)
+
+    def _touched(self, band: Band) -> Band:
+        """The band with only the ends on which μ lies."""
+        mean = self._mean(band.g)
+        return Band(band.g, *(end if end and end.level == mean else None for end in (band.lower, band.upper)))
+
+    @cached_property
+    def acceptance(self) -> Expansion:
+        """By the central limit theorem, and in a window thinner than N^(-1/2) by the local one."""
+        if not self.reachable:
+            return NEGLIGIBLE
+        touched, c = [band for band in map(self._touched, self.bands) if band.ends], self.window.spread
+        if touched and self.window.from_inside:
+            return Doubtful(BOUNDED, f"{self.name} lies on an edge that the window approaches from inside")
+        if not touched or c is None:
+            return _CERTAIN
+        thin = [] if c else [band for band in touched if band.is_equality]
+        wide = [band for band in touched if c or not band.is_equality]
+        determinant = fmpq_mat([[to_fmpq(self._covariance(a, b)) for b in thin] for a in thin]).det() if thin else 1
+        pairs = (pair for pair in combinations(touched, 2) if c or not all(band.is_equality for band in pair))
+        if not determinant or any(self._covariance(*pair) for pair in pairs):
+            return Doubtful(
+                BOUNDED,
+                f"{self.name} lies on several correlated constraints, so its acceptance is a multivariate normal "
+                "probability, which exactprob does not compute; a window such as N^(-1/3) makes it 1",
+            )
+
+        def inside(band: Band, end: End | None) -> Value:
+            return normal_cdf(c * end.reach / Value.of(self._covariance(band, band)).sqrt()) if end else Value.of(1)
+
+        chance = product(inside(band, band.lower) + inside(band, band.upper) - 1 for band in wide)
+        density = ((2 * pi()) ** len(thin) * rational(determinant)) ** mpq(-1, 2) if thin else 1
+        return prod((self._width(band) * N.sqrt() for band in thin), start=Expansion.tending_to(chance * density))
+
+
+class Spread(Fate):
+    """A Dirichlet component on two or more letters. It reaches the set, so its draws follow μ itself."""
+
+    rate, reachable = Value.of(0), True
+
+    def __init__(self, component: Component, slabs: Sequence[Slab], window: Narrowing, *, sigma: bool) -> None:
+        super().__init__(component, slabs, window)
+        self.sigma = sigma
+
+    @cached_property
+    def _outcome(self) -> tuple[Truncated | Fibre | None, Expansion]:
+        shapes, cutting = self.component.weights, [band for band in self.bands if band.interval != (0, 1)]
+        if not cutting:
+            return Truncated(shapes, [mpq(0)] * len(self.support), Value.of(-1), Value.of(1)), _CERTAIN
+        if len(cutting) > 1:
+            reason = f"the limit under {self.name} is computed for one constraint, and {len(cutting)} act on it"
+            return None, Doubtful(BOUNDED, reason)
+        (band,), (low, high) = cutting, cutting[0].interval
+        if low < high:
+            truncated = Truncated(shapes, band.g, low, high)
+            return truncated, Expansion.tending_to(truncated.mass)
+        fault = "the level is an end of its range"
+        if 0 < low < 1:
+            if (fibre := Fibre(shapes, band.g, low, sigma=self.sigma)).regular:
+                return fibre, Expansion.tending_to(fibre.mass) * self._width(band)
+            fault = "its density is infinite there"
+        return None, Doubtful(
+            Expansion.tending_to(0),
+            "Corollary 5 needs the constrained mean to have a continuous, positive density at the level, "
+            f"and under {self.name} {fault}",
+        )
+
+    @property
+    def law(self) -> Truncated | Fibre:
+        law, acceptance = self._outcome
+        if isinstance(acceptance, Doubtful):
+            raise Unidentified(acceptance.reason)
+        assert law is not None
+        return law
+
+    @property
+    def acceptance(self) -> Expansion:
+        return self._outcome[1]
+
+    @property
+    def result(self) -> str:
+        return "co-area" if isinstance(self.law, Fibre) else "truncation"
+
+    @property
+    def point(self) -> Sequence[Value] | None:
+        if isinstance(self.law, Fibre) and len(self.support) == 2:
+            return [self.moment(((x, 1),)) for x in range(len(self.component.weights))]
+        return None
+
+    def moment(self, block: Block, letter: int = 0, order: int = 0) -> Value:
+        return self.law.moment(extended(block, letter, order))

@@ -1,0 +1,56 @@
+"""How the window's radius behaves as N grows."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from exactprob.arithmetic import Value
+from exactprob.errors import InputError, quoted
+from exactprob.limits.expansion import CONSTANT, Expansion, N, Unidentified, expand
+from exactprob.syntax import Node
+
+
+class Narrowing(NamedTuple):
+    """A radius ε that is `final` + `excess`, where the excess tends to 0."""
+
+    radius: Expansion
+    final: Value | None
+    """None where ε grows without bound, so that the constraints are void in the end."""
+    excess: Expansion
+    side: int | None
+    """The sign of the excess for large N, if it is known."""
+    spread: Value | None
+    """The limit of √N·excess, or None where that is infinite."""
+    thick: bool
+    """Whether N·excess → +∞, so that the lattice of types leaves no trace."""
+
+    @staticmethod
+    def of(window: Node) -> Narrowing:
+        """
+        >>> from exactprob.syntax import parse
+        >>> found = Narrowing.of(parse("2/sqrt(N + 1) + log(N)/N"))
+        >>> found.final.exact_text(), found.spread.exact_text(), found.thick
+        ('0', '2', True)
+        """
+        try:
+            radius = expand(window)
+            if radius.sign() == -1:
+                raise InputError(f"the window {quoted(window.text)} is negative for large N, and a radius cannot be")
+            if radius.infinite():
+                return Narrowing(radius, None, Expansion.of(0), 1, None, thick=True)
+            excess = radius - (final := radius.limit())
+            scaled, types = excess * N.sqrt(), excess * N
+            if not types.infinite() and types.error is not None and types.error > CONSTANT:
+                raise Unidentified("its leading terms cancel")
+            spread = None if scaled.infinite() else scaled.limit()
+        except Unidentified as doubt:
+            raise Unidentified(
+                f"the size of the window {quoted(window.text)} for large N is not known: {doubt}. "
+                "Write it as a sum of terms c*N^a*log(N)^b"
+            ) from None
+        return Narrowing(radius, final, excess, excess.sign(), spread, types.infinite() > 0)
+
+    @property
+    def from_inside(self) -> bool:
+        """Whether the window may stay narrower than its final size."""
+        return bool(self.final) and self.side not in (0, 1)
