@@ -8,8 +8,9 @@ from typing import Any, TypeAlias
 from flint import arb
 from gmpy2 import mpq
 
-from exactprob.arithmetic import Enclosed, Real, Value, product, size, total
+from exactprob.arithmetic import Enclosed, Real, Value, precision, product, size, total
 from exactprob.errors import InputError, LimitError, NotExact
+from exactprob.special.beta import beta_ball
 from exactprob.special.inversion import binomial_product, gamma_sum_tail, guard_bits
 
 Terms: TypeAlias = Sequence[tuple[mpq, Value]]
@@ -106,6 +107,11 @@ def dirichlet_tail(shapes: Iterable[Real], values: Iterable[Real], level: Real) 
         except (LimitError, NotExact):
             pass
         shapes = [shape for shape, _ in terms()]
-        return gamma_sum_tail(shapes, [slope.ball(bits + guard_bits(shapes)) for _, slope in terms()], arb(0), bits)
+        slopes = [slope.ball(bits + guard_bits(shapes)) for _, slope in terms()]
+        if len(shapes) > 2:
+            return gamma_sum_tail(shapes, slopes, arb(0), bits)
+        falling = int(terms()[1][1] < 0)
+        with precision(bits + guard_bits(shapes)):
+            return beta_ball(-slopes[1 - falling] / slopes[falling], shapes[falling], shapes[1 - falling], bits)
 
     return Value.certified(enclose, lambda: _closed_form(terms(), _MAX_WORK))

@@ -12,7 +12,7 @@ from typing import Any
 from flint import acb, arb
 from gmpy2 import mpq
 
-from exactprob.arithmetic import Ball, magnitude, precision, to_arb
+from exactprob.arithmetic import Ball, dyadic, magnitude, precision, to_arb
 from exactprob.errors import LimitError
 
 MAX_BITS = 1 << 13
@@ -30,7 +30,8 @@ def binomial_product(shapes: Sequence[Any], ratios: Sequence[Any]) -> Iterator[A
     >>> list(islice(binomial_product([2], [mpq(3)]), 4)) == [1, 6, 27, 108]
     True
     """
-    coefficient, n, partial = 1, 0, [0] * len(ratios)
+    coefficient: Any = 1
+    n, partial = 0, [0] * len(ratios)
     while ratios:
         yield coefficient
         n, partial = n + 1, [ratio * (coefficient + held) for ratio, held in zip(ratios, partial)]
@@ -104,7 +105,7 @@ class _Transform:
     def ray_series(self, s: acb, bits: int) -> acb:
         """The integral from s to infinity, by the series in 1/s. Requires shift = 0 and |s| >= _FAR·|pole|."""
         ratios = [pole / s for pole in self.poles]
-        count = (bits + int(self.total.upper().ceil().unique_fmpz())) // 3 + 1
+        count = (bits + int(dyadic(self.total))) // 3 + 1
         terms = islice(binomial_product(self.shapes, ratios), count)
         series = sum((term / (self.total + n) for n, term in enumerate(terms)), acb(0))
         series += _disc(2**self.total * (arb(2) / _FAR) ** count / (self.total + count))
