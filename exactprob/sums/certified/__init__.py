@@ -2,4 +2,4 @@
 
 from exactprob.sums.certified import fourier
 
-ENGINES = (fourier.ENGINE,)
+ENGINES = fourier.ENGINES

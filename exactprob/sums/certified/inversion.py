@@ -21,9 +21,19 @@ from exactprob.progress import track
 from exactprob.sums.certified.cones import Cones, cones
 from exactprob.sums.certified.nodes import Grid, significant
 from exactprob.sums.certified.tilt import Marginal, above, floor, saddle, tilted
-from exactprob.sums.certified.waves import RUN, Waves
-from exactprob.sums.certified.work import Meter
-from exactprob.sums.feasibility.lattice import Vector, combination, coordinates, dot, dual, echelon, minus, reduction
+from exactprob.sums.certified.waves import Waves
+from exactprob.sums.certified.work import Meter, working_precision
+from exactprob.sums.feasibility.lattice import (
+    Vector,
+    combination,
+    coordinates,
+    dot,
+    dual,
+    echelon,
+    minus,
+    reduction,
+    units,
+)
 from exactprob.sums.feasibility.polytope import Polytope
 
 _BATCH = 4096
@@ -41,38 +51,33 @@ def starts_of(blocks: Sequence[Block], N: int, forms: Sequence[Vector]) -> list[
     return [Start(N - block_size(b), tuple([sum([g[x] * count for x, count in b]) for g in forms])) for b in blocks]
 
 
-def working_precision(problem: Problem, level: float) -> int:
-    """Enough for the level, after a power N, the cancellation among cones, and the passes of Horner's rule."""
-    extent = (problem.N * max(max(row.g) for row in problem.rows) ** 2).bit_length()
-    rank = min(len(problem.rows), len(problem.weights) - 1)
-    return int(1.5 * level) + extent + (rank - 1) * (extent // 2 + 8) + RUN // 2 + 24
-
-
 def invert(
-    problem: Problem, starts: Mapping[Block, Start], leader: Block, level: float, meter: Meter
+    problem: Problem, starts: Mapping[Block, Start], leader: Block, level: float, meter: Meter, *, by_counts: bool
 ) -> dict[Block, arb]:
     """Enclose the mass of the leader, and of the blocks that its tilt suits, aiming at a relative error exp(-level).
 
-    Requires a fixed baseline, a window of rows alone, and blocks that leave a draw to come.
+    The sum that is inverted is that of the rows, or the vector of counts. Requires a fixed baseline, a window of rows
+    alone, and blocks that leave a draw to come.
     """
-    N, rows, (n, shift) = problem.N, problem.rows, starts[leader]
+    N, rows, k, (n, shift) = problem.N, problem.rows, len(problem.weights), starts[leader]
     starts = {block: start for block, start in starts.items() if n <= 2 * start.n <= 4 * n}
     multipliers = saddle(problem.weights, [Row(g, lo - s, hi - s) for (g, lo, hi), s in zip(rows, shift)], n)
-    with precision(working_precision(problem, level)):
-        meter.spend((200 * len(problem.weights) + 10 * len(starts) + 2000) * len(rows))
+    rank = k - 1 if by_counts else min(len(rows), k - 1)
+    with precision(working_precision(N * max(max(row.g) for row in rows) ** 2, rank, level)):
+        meter.spend((50 * k + 10 * len(starts) + 2000) * len(rows))
         law, total = tilted([to_arb(w) for w in problem.weights], rows, multipliers)
         edges = [row.hi if multiplier < 0 else row.lo for row, multiplier in zip(rows, multipliers)]
         live, slack_error = _live_rows(rows, multipliers, law, list(starts.values()), 1.5 * level)
-        axes, window, index = _frame([rows[i] for i in live], law, n, N)
+        axes, window, excess = _frame([rows[i] for i in live], law, n, N, by_counts=by_counts)
         places = dict(zip(starts, starts_of(list(starts), N, [axis.values for axis in axes])))
         places, level = _followers(places, leader, axes, level)
-        level += math.log(index)
+        level += math.log(excess)
         means, error = _expectations(window, [multipliers[i] for i in live], axes, list(places.values()), level, meter)
         error, log_total = (error + slack_error) * arb(0, 1), total.log()
         return {
-            block: (start.n * log_total + dot(multipliers, minus(start.shift, edges))).exp() * (mean + error)
+            block: (starts[block].n * log_total + dot(multipliers, minus(starts[block].shift, edges))).exp()
+            * (mean + error)
             for block, mean in zip(places, means)
-            for start in [starts[block]]
         }
 
 
@@ -106,14 +111,23 @@ def _live_rows(
     return live, 2 * (len(rows) - len(live)) * arb(-level).exp()
 
 
-def _frame(rows: Sequence[Row], law: Sequence[arb], n: int, N: int) -> tuple[list[Marginal], list[Row], int]:
-    """Nearly uncorrelated coordinates on the lattice of sums, the rows in those, and about the lattice's index."""
-    if len(rows) == 1:
+def _frame(
+    rows: Sequence[Row], law: Sequence[arb], n: int, N: int, *, by_counts: bool
+) -> tuple[list[Marginal], list[Row], int]:
+    """Nearly uncorrelated coordinates on the lattice of sums or of counts, and the rows in those.
+
+    The last result is about the factor by which `_total_weight` will be too large.
+    """
+    if len(rows) == 1 and not by_counts:
         return [Marginal(law, rows[0].g)], [rows[0]._replace(g=(1,))], 1
     points = list(zip(*(row.g for row in rows)))
     steps = [minus(point, points[0]) for point in points]
-    basis = echelon(steps)
-    forms: list[Vector] = list(zip(*(coordinates(step, basis) or () for step in steps)))
+    if by_counts:
+        basis, forms, excess = steps[1:], units(len(law))[1:], 64 * math.isqrt(n)
+    else:
+        basis = echelon(steps)
+        forms = list(zip(*(coordinates(step, basis) or () for step in steps)))
+        excess = math.prod(next(filter(None, row)) for row in basis)
     roots = [(q * (n << 40)).sqrt() for q in law]
     change = reduction(
         [
@@ -123,8 +137,7 @@ def _frame(rows: Sequence[Row], law: Sequence[arb], n: int, N: int) -> tuple[lis
     )
     normals = zip(*(combination(row, basis) for row in dual(change)))
     window = [Row(normal, lo - N * g[0], hi - N * g[0]) for normal, (g, lo, hi) in zip(normals, rows)]
-    index = math.prod(next(filter(None, row)) for row in basis)
-    return [Marginal(law, combination(row, forms)) for row in change], window, index
+    return [Marginal(law, combination(row, forms)) for row in change], window, excess
 
 
 def _followers(
@@ -186,29 +199,30 @@ def _expectations(
     meter: Meter,
 ) -> tuple[list[arb], arb]:
     """E_q[w(S); S in the window] from each start, and one bound on their errors."""
-    r = len(axes)
     offset = sum(m * (row.hi if m < 0 else row.lo) for m, row in zip(multipliers, window))
     slope = [dot(multipliers, column) for column in zip(*(row.g for row in window))]
     window, light_error = _heavy_part(window, multipliers, level)
     box, tail_error = _likely_box(axes, starts, level)
-    units = [tuple(int(a == b) for b in range(r)) for a in range(r)]
-    part = Polytope(box).cut(*window)
-    extents = [Row(unit, *part.whole_range(unit)) for unit in units] if part else []
-    if not (terms := cones([*window, *(Row(unit, *side) for unit, side in zip(units, box))]) if part else []):
+    sides = [Row(unit, *side) for unit, side in zip(units(len(axes)), box)]
+    if not ((part := Polytope(box).cut(*window)) and (terms := cones([*window, *sides]))):
         return [arb(0)] * len(starts), light_error + tail_error
-    # With these periods, no point of the box is congruent to another point that lies in the window.
-    least = [max(top - lo, hi - bottom, 0) + 1 for (bottom, top), (_, lo, hi) in zip(box, extents)]
-    grid = Grid(axes, _periods(least, terms))
-    nodes, skipped = significant(grid, min(start.n for start in starts), level, meter)
-    # The kernel is at most Σ w, and a row's weights are a geometric series.
-    heaviest = arb(math.prod(max(hi - lo + 1, 0) for _, lo, hi in extents)).min(
-        math.prod(
-            (arb(hi - lo + 1) if m.is_zero() else (1 + 1 / abs(m)).min(arb(hi - lo + 1)))
-            for m, (_, lo, hi) in zip(multipliers, window)
-        )
+    extents = [part.whole_range(side.g) for side in sides]
+    # With these periods, no point of the box is congruent to another point of it that lies in the window.
+    grid = Grid(
+        axes, _periods([max(top - lo, hi - bottom, 0) + 1 for (bottom, top), (lo, hi) in zip(box, extents)], terms)
     )
-    kernel = _Kernel(terms, slope, offset, grid)
-    return _trapezoid(grid, nodes, kernel, starts, meter), light_error + tail_error + heaviest * skipped
+    nodes, skipped = significant(grid, min(start.n for start in starts), level, meter)
+    means = _trapezoid(grid, nodes, _Kernel(terms, slope, offset, grid), starts, meter)
+    return means, light_error + tail_error + skipped * _total_weight(window, multipliers, extents)
+
+
+def _total_weight(window: Sequence[Row], multipliers: Sequence[arb], extents: Sequence[tuple[int, int]]) -> arb:
+    """A bound on Σ w, and so on the kernel: the count of points, or geometric series if the rows tell points apart."""
+    count = arb(math.prod(max(hi - lo + 1, 0) for lo, hi in extents))
+    if len(echelon([row.g for row in window])) < len(extents):
+        return count
+    widths = [arb(row.hi - row.lo + 1) for row in window]
+    return count.min(math.prod(w if m.is_zero() else w.min(1 + 1 / abs(m)) for m, w in zip(multipliers, widths)))
 
 
 class _Kernel:

@@ -1,18 +1,21 @@
 """The nodes of a grid at which a power of a characteristic function is not negligible."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice, product
+from operator import mul
 from typing import NamedTuple
 
 from flint import acb, arb
 
-from exactprob.sums.certified.tilt import Marginal, above, floor
+from exactprob.sums.certified.tilt import Marginal, floor
 from exactprob.sums.certified.waves import Circle, Waves
 from exactprob.sums.certified.work import Meter
-from exactprob.sums.feasibility.lattice import Vector, dot, minus, short_vectors
+from exactprob.sums.feasibility.lattice import Vector, dot, short_vectors
 
 _MOST_LETTERS = 14
+_FINE = 64
+"""Stiffness is rounded down to a multiple of 1/_FINE."""
 
 
 class Grid:
@@ -31,7 +34,7 @@ class Grid:
             self.law[point] = self.law[point] + q if point in self.law else q
         self.characteristic = Waves({point: acb(q) for point, q in self.law.items()}, self.circles)
         last = {point[-1] for point in self.law}
-        self.products = 15 + min(12 * len(last), (max(last) - min(last)) // 2 + 1)
+        self.products = 25 + min((9 if len(axes) == 1 else 2) * len(last), max(last) - min(last))
         """The work of one value of φ."""
 
 
@@ -56,89 +59,122 @@ class Cells(NamedTuple):
 
 
 def significant(grid: Grid, n: int, level: float, meter: Meter) -> tuple[list[Vector], arb]:
-    """Some nodes j, and a bound near exp(-level) on the mean of |φ|^n over the grid when those count as 0.
+    """Some nodes j, and a bound near exp(-level) on the mean of |φ|^n over the grid when those count as 0."""
+    cells, far = _near_peaks(grid, n, level, meter)
+    nodes, dropped = _sift(grid, cells, n, level, meter)
+    return nodes, far + dropped
+
+
+def _sift(grid: Grid, cells: Cells, n: int, level: float, meter: Meter) -> tuple[list[Vector], arb]:
+    """The nodes of the cells that matter, and a bound on what the others add to the mean of |φ|^n.
 
     The function f = sqrt(1 - |φ|²) is the norm of the vector of sqrt(2·q_x·q_y)·sin(π·t·(x - y)), so
-    |f(t + h) - f(t)| <= 2π·sd(h·X). One value of φ thus bounds it on a whole box. Boxes are halved until they are
-    negligible, or plainly not, or small. A box may be dropped at a lower level if it is a small part of the grid.
+    |f(t + h) - f(t)| <= 2π·sd(h·X). One value of φ thus bounds it on a whole cell. Cells are halved until they are
+    negligible, or plainly not, or small. The less of the grid they cover, the lower the level that they must meet.
     """
     r, volume = len(grid.axes), math.prod(grid.periods)
-    slopes = [[abs(a.covariance(b)) if a is not b else a.variance for b in grid.axes] for a in grid.axes]
-    cells, skipped = _near_peaks(grid, n, level, meter)
+    slopes = [[a.variance if a is b else abs(a.covariance(b)) for b in grid.axes] for a in grid.axes]
     nodes: list[Vector] = []
+    skipped = arb(0)
     while cells.corners:
-        shape, size = cells.shape, math.prod(cells.shape)
-        halves = [arb(side - 1) / M for side, M in zip(shape, grid.periods)]
-        swing = arb.pi() * dot(halves, [dot(row, halves) for row in slopes]).abs_upper().sqrt()
-        own_level = max(level - max(math.log(volume) - math.log(size * 20**r), 0), level / 4)
-        floor_ = (-(arb(-2 * own_level) / n).expm1()).sqrt()
-        inside, undecided = [], cells.corners
-        if floor_ + swing < 1 or size == 1:
+        (undecided, shape), inside, size = cells, list[Vector](), math.prod(cells.shape)
+        spans = [arb(side - 1) / M for side, M in zip(shape, grid.periods)]
+        swing = arb.pi() * dot(spans, [dot(row, spans) for row in slopes]).abs_upper().sqrt()
+        relief = max(math.log(volume) - math.log(size * (len(undecided) + 4**r) * 16), 0)
+        small = arb(-max(level - relief, level / 4)).exp()
+        cutoff = (-(2 * small.log() / n).expm1()).sqrt()
+        if cutoff + swing < 1:
             meter.spend(len(undecided) * grid.products)
             centres = [tuple([2 * j + side for j, side in zip(corner, shape)]) for corner in undecided]
-            low, high = (1 - f * f for f in (floor_ + swing, (floor_ - swing / 2).max(arb(0))))
-            low, high, undecided = low.nonnegative_part().sqrt(), high.sqrt(), []
+            low, high = ((1 - f * f).nonnegative_part().sqrt() for f in (cutoff + swing, (cutoff - swing / 2).max(0)))
+            undecided = []
             for corner, value in zip(cells.corners, grid.characteristic.at(centres)):
                 if not (modulus := abs(value)) < low:
                     (inside if modulus > high else undecided).append(corner)
-            dropped = len(centres) - len(inside) - len(undecided)
-            skipped += arb(2 * dropped * size) / volume * arb(-own_level).exp()
-        if size == 1 or 8 * swing < floor_.min(1 - floor_) or floor_ > 0.98:
+            skipped += small * (2 * size * (len(centres) - len(inside) - len(undecided))) / volume
+        if size == 1 or 8 * swing < cutoff.min(1 - cutoff) or cutoff > 0.98:
             inside, undecided = inside + undecided, []
-        meter.expect((len(nodes) + len(inside) * min(size, volume) + 2 * len(undecided)) * (grid.products + 30))
+        meter.expect((len(nodes) + len(inside) * min(size, volume)) * (grid.products + 30))
+        meter.expect(2 * len(undecided) * grid.products)
         nodes += Cells(inside, shape).split((1,) * r, grid).corners
-        widest = max(range(r), key=lambda a: (shape[a] > 1, (halves[a] * halves[a] * slopes[a][a]).mid()))
-        cells = Cells(undecided, shape).split(
-            tuple(-(-s // 2) if a == widest else s for a, s in enumerate(shape)), grid
-        )
+        widest = max(range(r), key=lambda a: (shape[a] > 1, (spans[a] * spans[a] * slopes[a][a]).mid()))
+        halved = tuple(-(-side // 2) if a == widest else side for a, side in enumerate(shape))
+        cells = Cells(undecided, shape).split(halved, grid)
     return nodes, skipped
 
 
 def _near_peaks(grid: Grid, n: int, level: float, meter: Meter) -> tuple[Cells, arb]:
-    """Boxes, and a bound on |φ|^n outside them. A few heavy letters find the peaks as short vectors of a lattice.
+    """Cells, and a bound on |φ|^n outside them. They are the whole grid unless heavy letters soon find the peaks.
 
     Let u_x be the distance from t·x - arg φ(t)/2π to the nearest integer. Where |φ|^n >= exp(-level),
-    16·Σ q_x·u_x² <= 4·Σ q_x·sin²(π·u_x) = 2 - 2|φ| <= 2·level/n. By Cauchy and Schwarz, the distances v_x from
-    t·(x - anchor) to the integers then have Σ q_x·v_x² <= (1 + Σ q_x/q_anchor)·level/8n, for any set of letters.
+    4·Σ q_x·sin²(π·u_x) = 2 - 2|φ| <= 2·level/n, that is Σ (sin(π·u_x) / s_x)² <= 1 with s_x² = level / 2n·q_x.
+    The sine is concave, so Σ (π·u_x / asin s_x)² <= 1 over any letters that have s_x < 1.
     """
     r = len(grid.axes)
-    whole = Cells([tuple(lo for lo, _ in grid.ranges)], tuple(1 << M.bit_length() for M in grid.periods)), arb(0)
     plateau = sum(math.log(1 + 7 * math.sqrt(min(abs(float(axis.variance)), 1e300))) for axis in grid.axes)
     # The jitter spreads the choice over letters of like weight, which are often neighbours.
     ranked = sorted((-float(q) * (1 + i * 0.618034 % 1), x) for i, (x, q) in enumerate(grid.law.items()))
-    anchor, *letters = (x for _, x in ranked[:_MOST_LETTERS])
-    best = None
-    for m in range(r, len(letters) + 1):
-        masses = [grid.law[x] for x in letters[:m]]
-        bound = (1 + sum(masses) / grid.law[anchor]) * level / (8 * n)
-        stiffness = [floor((q / bound).sqrt().lower()) for q in masses]
-        if min(stiffness) < 2:
-            break
-        steps = [[s * d for d in minus(x, anchor)] for s, x in zip(stiffness, letters)]
-        norms = [math.isqrt(dot(column, column)) + 1 for column in zip(*steps)]
-        shape = tuple(1 << min(3 * M // (r * norm) | 1, M).bit_length() - 1 for M, norm in zip(grid.periods, norms))
-        expected = (m + r) / 2 * math.log(math.pi * (4 + r)) - math.lgamma((m + r) / 2 + 1)
-        expected += sum(math.log(M // (2 * s) + 1) for M, s in zip(grid.periods, shape)) - sum(map(math.log, stiffness))
-        if best is None or expected < best[0]:
-            best = expected, stiffness, steps, norms, shape
-        if expected < 1:
-            break
-    if best is None or best[0] > plateau + 2 * r:
-        return whole
-    expected, stiffness, steps, norms, shape = best
-    meter.expect(40 * math.exp(min(expected, 100)))
-    # Box c holds the nodes within shape/2 of c·shape. Lengths are multiplied by `unit`, to make them whole.
-    counts = [M // (2 * s) + 1 for M, s in zip(grid.periods, shape)]
-    unit = 2 * math.prod(grid.periods)
-    strides = [unit * s // M for M, s in zip(grid.periods, shape)]
-    basis = [
-        (*(step[a] * strides[a] for step in steps), *(unit // counts[a] * (a == b) for b in range(r))) for a in range(r)
-    ]
-    basis += [tuple(unit * s * (i == j) for j in range(len(basis[0]))) for i, s in enumerate(stiffness)]
-    square = (unit + dot(norms, strides) // 2) ** 2 + r * unit**2
-    most = min(above(arb(max(expected + 3, plateau + 4 * r)).exp()), 10**6)
-    found = list(islice(short_vectors(basis, square), most))
-    if len(found) == most:
-        return whole
-    corners = {tuple(c * s - s // 2 for c, s in zip(vector, shape)) for vector in found}
-    return Cells(sorted(corners), shape).split(shape, grid), arb(-level).exp()
+    stiffness: dict[Vector, int] = {}
+    lattices = []
+    for _, x in ranked[:_MOST_LETTERS]:
+        if (s := (level / (2 * n * grid.law[x])).sqrt()) < 1:
+            stiffness[x] = floor((_FINE * arb.pi() / s.asin()).lower())
+            if len(stiffness) > r:
+                lattices.append(_PeakLattice(dict(stiffness), grid.periods))
+                if lattices[-1].log_count < 2 * r:
+                    break
+    best = min(lattices, key=lambda lattice: lattice.log_count, default=None)
+    if best and best.log_count < plateau + 2 * r:
+        meter.spend(100 * math.exp(min(best.log_count, 100)))
+        most = int(math.exp(max(best.log_count + 3, min(plateau, 10) + 4 * r)))
+        if len(corners := list(islice(best.corners(), most))) < most:
+            return Cells(sorted(set(corners)), best.shape).split(best.shape, grid), arb(-level).exp()
+    return Cells([tuple(lo for lo, _ in grid.ranges)], tuple(1 << M.bit_length() for M in grid.periods)), arb(0)
+
+
+class _PeakLattice:
+    """Finds the cells that hold a t with Σ (stiffness[x]·(t·x - α - n_x))² <= _FINE² for a real α and whole n_x.
+
+    Cell c holds the nodes within shape/2 of c·shape. Projecting along α leaves a short vector of a lattice in c and n.
+    """
+
+    def __init__(self, stiffness: dict[Vector, int], periods: Sequence[int]) -> None:
+        self._weights, self._periods = list(stiffness.values()), periods
+        self._square = dot(self._weights, self._weights)
+        r, m = len(periods), len(stiffness) - 1
+        self._steps = [self._projected(column) for column in zip(*stiffness)]
+        self._norms = [math.isqrt(dot(step, step)) + 1 for step in self._steps]
+        self.shape = tuple(
+            1 << min(3 * M * _FINE * self._square // (m * norm) | 1, M).bit_length() - 1
+            for M, norm in zip(periods, self._norms)
+        )
+        self._counts = [M // (2 * side) + 1 for M, side in zip(periods, self.shape)]
+        self._leeway = math.isqrt(m)
+        radius = (1 + r / m) * math.sqrt(1 + r / self._leeway**2)
+        self.log_count = (
+            (m + r) / 2 * math.log(math.pi * radius**2)
+            - math.lgamma((m + r) / 2 + 1)
+            + sum(math.log(count * self._leeway / (1 + r / m)) for count in self._counts)
+            + (math.log(self._square) / 2 + m * math.log(_FINE) - sum(map(math.log, self._weights)))
+        )
+        """The volume of the ball over that of the lattice, which is about the number of cells found."""
+
+    def _projected(self, values: Sequence[int]) -> list[int]:
+        """The vector of stiffness·(value - α) at the best α, times Σ stiffness²."""
+        weighted = dot(self._weights, list(map(mul, self._weights, values)))
+        return [w * (self._square * value - weighted) for w, value in zip(self._weights, values)]
+
+    def corners(self) -> Iterator[Vector]:
+        r, letters = len(self._periods), range(len(self._weights))
+        unit = 2 * math.prod(self._periods)
+        strides = [unit * side // M for M, side in zip(self._periods, self.shape)]
+        radius = unit * _FINE * self._square + dot(self._norms, strides) // 2
+        # One more coordinate for each axis keeps c near the grid, on which |c| <= count.
+        allowance = radius // self._leeway
+        basis = [
+            (*(stride * value for value in step), *(allowance // count * (a == b) for b in range(r)))
+            for a, (stride, step, count) in enumerate(zip(strides, self._steps, self._counts))
+        ]
+        basis += [(*self._projected([unit * (x == y) for y in letters]), *(0,) * r) for x in letters[1:]]
+        for vector in short_vectors(basis, radius**2 + r * allowance**2):
+            yield tuple(c * side - side // 2 for c, side in zip(vector, self.shape))

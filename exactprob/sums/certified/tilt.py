@@ -1,6 +1,6 @@
 """Exponential tilting, and Chernoff's bound on the tails of a tilted sum."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from operator import mul
 from typing import NamedTuple
@@ -136,17 +136,26 @@ class Marginal:
     def reach(self, n: int, level: float, side: int) -> arb:
         """A T such that side·(sum - its mean) > T has probability at most exp(-level), for n draws or fewer.
 
-        Chernoff: for any τ > 0 the probability is at most exp(n·κ(τ) - τT), where κ(τ) = log E exp(τ·side·centred)
-        is at least 0. The search for τ starts where a normal law would have it.
+        Fewer draws are covered since the cumulant of a centred draw is at least 0.
         """
-        spread = (n * self.variance).abs_upper() + 1 / arb(level)
-        tau = (2 * level / spread).sqrt().mid()
+        return chernoff(
+            lambda tau: n * dot(self.law, [(side * tau * c).exp() for c in self.centred]).log(),
+            n * self.variance,
+            level,
+        )
 
-        def bound(tau: arb) -> arb:
-            slope = side * tau
-            return ((level + n * dot(self.law, [(slope * c).exp() for c in self.centred]).log()) / tau).upper()
 
-        best = bound(tau)
-        while best * tau > 2.2 * level and (shorter := bound(tau := tau / 2)) < best:
-            best = shorter
-        return best
+def chernoff(cumulant: Callable[[arb], arb], variance: arb, level: float) -> arb:
+    """A T such that P(Y >= T) <= exp(-level), given the cumulant τ ↦ log E exp(τY).
+
+    For any τ > 0 the probability is at most exp(cumulant(τ) - τT). The search starts where a normal law has its best τ.
+    """
+    tau = (2 * level / (variance.abs_upper() + 1 / arb(level))).sqrt().mid()
+
+    def bound(tau: arb) -> arb:
+        return ((level + cumulant(tau)) / tau).upper()
+
+    best = bound(tau)
+    while best * tau > 2.2 * level and (shorter := bound(tau := tau / 2)) < best:
+        best = shorter
+    return best

@@ -10,6 +10,7 @@ from exactprob.sums.feasibility.lattice import Vector
 
 RUN = 64
 """The most terms in one pass of Horner's rule. Each turn can widen a complex ball by half a bit."""
+_REMEMBERED = 1 << 16
 
 
 class Circle(dict[int, acb]):
@@ -19,6 +20,8 @@ class Circle(dict[int, acb]):
         self.order = order
 
     def __missing__(self, j: int) -> acb:
+        if len(self) > _REMEMBERED:
+            self.clear()
         root = self[j] = (acb(2 * (j % self.order)) / self.order).exp_pi_i()
         return root
 

@@ -1,7 +1,38 @@
-"""A meter for work whose size shows only as it goes."""
+"""The precision of the work, and a meter for work whose size shows only as it goes."""
+
+import math
+from collections.abc import Callable
+
+from flint import arb
 
 from exactprob.arithmetic import working_bits
 from exactprob.errors import LimitError
+from exactprob.sums.certified.waves import RUN
+
+
+def working_precision(extent: int, rank: int, level: float) -> int:
+    """Bits enough for the level, after powers and phases up to `extent`, cancelling cones, and Horner's rule."""
+    return int(1.5 * level) + (rank + 1) * extent.bit_length() // 2 + 8 * rank + RUN // 2 + 16
+
+
+def first_level(bits: int) -> float:
+    """Errors are held near exp(-level) times the likely size of the answer."""
+    return (bits + 6) * math.log(2)
+
+
+def accurate(mass: arb, bits: int) -> bool:
+    return mass.rel_accuracy_bits() >= bits - 8
+
+
+def refined(run: Callable[[float], arb], bits: int, *, positive: bool) -> arb:
+    """A mass from a run at a level, which rises while the mass proves smaller than was likely.
+
+    A meter must end the runs. If the mass is not known to be positive, it may be 0, and few runs are made.
+    """
+    level = first_level(bits)
+    while not accurate(mass := run(level), bits) and (positive or level < 3 * first_level(bits)):
+        level += first_level(bits - mass.rel_accuracy_bits()) if mass.rel_accuracy_bits() > 0 else level
+    return mass
 
 
 def product_seconds(bits: int) -> float:

@@ -23,6 +23,10 @@ def combination(factors: Sequence[int], vectors: Sequence[Vector]) -> Vector:
     return tuple(dot(factors, column) for column in zip(*vectors))
 
 
+def units(dimension: int) -> list[Vector]:
+    return [tuple(int(a == b) for b in range(dimension)) for a in range(dimension)]
+
+
 def vectors_of(matrix: fmpz_mat) -> list[Vector]:
     return [tuple(map(int, row)) for row in matrix.tolist()]
 

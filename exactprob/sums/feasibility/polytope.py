@@ -10,7 +10,7 @@ from itertools import count
 from gmpy2 import mpq
 
 from exactprob.model import Row
-from exactprob.sums.feasibility.lattice import Vector, dot, dual, reduction
+from exactprob.sums.feasibility.lattice import Vector, dot, dual, reduction, units
 
 
 class Polytope:
@@ -129,14 +129,13 @@ def holds_a_point(polytope: Polytope, branches: int) -> bool | None:
     False
     """
     d, taken = polytope.dimension, count(1)
-    units = [tuple(int(x == y) for y in range(d)) for x in range(d)]
 
     def search(part: Polytope | None) -> bool | None:
         if part is None:
             return False
         if next(taken) > branches:
             return None
-        slabs = [Row(g, *part.whole_range(g)) for g in (*units, *(row.g for row in part.rows))]
+        slabs = [Row(g, *part.whole_range(g)) for g in (*units(d), *(row.g for row in part.rows))]
         if any(lo > hi for _, lo, hi in slabs):
             return False
         if not (part := Polytope([(lo, hi) for _, lo, hi in slabs[:d]]).cut(*slabs[d:])):
