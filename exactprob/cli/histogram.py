@@ -1,0 +1,101 @@
+"""`exactprob histogram`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from exactprob.cli.options import format_option, option
+from exactprob.cli.terminal import emit, tell
+from exactprob.display import Report, Table
+from exactprob.errors import InputError, quoted
+from exactprob.histogram import MAX_LEVEL, PARAMETERS, TABLES, Histogram, Inequalities
+from exactprob.histogram.histogram import DIGITS, read_digits
+from exactprob.histogram.layout import DELIMITERS
+from exactprob.histogram.numerals import MARKS
+from exactprob.report.figures import figure_format
+from exactprob.report.histogram_plot import plot_histogram
+
+_STDIN = 0
+
+
+class _Tables(Report):
+    def __init__(self, tables: Sequence[Table]) -> None:
+        self._tables = tables
+
+    def tables(self) -> Sequence[Table]:
+        return self._tables
+
+
+def _parameters(settings: Sequence[str]) -> dict[str, str]:
+    parameters: dict[str, str] = {}
+    for setting in settings:
+        name, equals, value = (part.strip() for part in setting.partition("="))
+        if not equals or parameters.setdefault(name, value) != value:
+            raise InputError(f"--set takes each name once, with its value, as in --set C=2, not {quoted(setting)}")
+    return parameters
+
+
+@click.command("histogram")
+@click.argument("file", metavar="FILE")
+@option("--column", metavar="NAME|NUMBER", help="Needed when several columns hold numbers. Numbers count from 1.")
+@option("--range", metavar="LO,HI", help="The range that the cells cover. By default 0,1.")
+@option("--level", metavar="L", help=f"2^L cells, for L up to {MAX_LEVEL}. By default the largest L with 8^L <= n.")
+@option("--shape", metavar="A", help="The prior shape of every cell, or a list with one for each. By default 1.")
+@option("--closed", type=click.Choice(["right", "left"]), help="The edge that a cell holds. By default right.")
+@option("--credibility", metavar="P", help="Of intervals, bands and the ball. By default 0.95.")
+@click.option("--table", "names", multiple=True, type=click.Choice(TABLES), help="Print only this. May be repeated.")
+@click.option("--check", is_flag=True, help="Check the Bernstein–von Mises inequalities K1 to K10.")
+@option("--truth", metavar="LAW", help='uniform, cell masses, or a distribution function such as "(x + x^2)/2".')
+@click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help=f"For --check: {', '.join(PARAMETERS)}.")
+@option("--plot", type=click.Path(path_type=Path), metavar="FILE", help="Draw to an .svg, .pdf or .png file.")
+@option("--digits", metavar="D", help=f"Significant digits. By default {DIGITS}, and 15 in CSV and JSON.")
+@format_option
+@option("--delimiter", type=click.Choice(list(DELIMITERS)), help="By default judged from the file.")
+@option("--decimal", type=click.Choice(list(MARKS)), help="The decimal mark. By default judged from the file.")
+@option("--skip", metavar="LINES", help="Leave out this many lines at the top.")
+@click.option("--skip-missing", is_flag=True, help="Leave out rows whose value is empty or NA, and count them.")
+@option("--encoding", metavar="NAME", help="Such as utf-16 or cp1252. By default UTF-8.")
+def command(
+    file: str,
+    names: tuple[str, ...],
+    check: bool,
+    truth: str | None,
+    settings: tuple[str, ...],
+    plot: Path | None,
+    digits: str | None,
+    format: str,
+    **given: Any,
+) -> int:
+    """The Dirichlet histogram posterior of the numbers in FILE, with proved credible intervals.
+
+    FILE has one number a line, or is a CSV or TSV file; - is standard input. CSV output is one table: the cells, or
+    the one of --table, or the checks.
+
+    \b
+    Examples:
+      seq 1 100 | exactprob histogram - --range 0,100 --level 2
+      seq 1 100 | exactprob histogram - --range 0,100 --check --truth uniform
+    """
+    if settings and not check:
+        raise InputError("--set gives a parameter of the checks; add --check")
+    if truth is not None and not (check or "covariance" in names):
+        raise InputError("--truth is used by --check and by --table covariance; add one of them")
+    if format == "csv" and len(names) + check > 1:
+        raise InputError("CSV holds one table; give --table once, or --check alone")
+    parameters = _parameters(settings)
+    shown = read_digits(digits or (15 if format in ("csv", "json") else DIGITS))
+    if plot:
+        figure_format(plot)
+    options = {name: value for name, value in given.items() if value is not None}
+    posterior = Histogram.from_file(_STDIN if file == "-" else file, **options)
+    if posterior.reading:
+        tell(posterior.reading)
+    checks = Inequalities(posterior, truth, parameters).report(shown) if check else None
+    names = names or (TABLES[:-1] if format != "csv" else () if check else TABLES[:1])
+    tables = [*(posterior.table(name, shown, truth) for name in names), *(checks.tables() if checks else ())]
+    if plot:
+        plot_histogram(posterior, plot)
+    emit(_Tables(tables).lines(format))
+    return checks.status if checks else 0

@@ -1,0 +1,127 @@
+"""The tables of a histogram's report. Intervals are rounded outward."""
+
+from collections.abc import Iterable, Mapping
+from itertools import combinations_with_replacement
+
+from exactprob.arithmetic import Value
+from exactprob.display import Cell, Number, Table
+from exactprob.errors import LimitError
+from exactprob.histogram.cells import exact_decimal
+from exactprob.histogram.checks import shown
+from exactprob.histogram.data import counted
+from exactprob.histogram.haar import indices, weight
+from exactprob.histogram.posterior import Posterior
+from exactprob.progress import track
+
+MAX_COVARIANCE_LEVEL = 8
+
+_INTERVALS = ["lower", "upper", "band_lower", "band_upper"]
+
+
+def percent(posterior: Posterior) -> str:
+    """The credibility."""
+    return f"{exact_decimal(100 * posterior.credibility) or 100 * posterior.credibility}%"
+
+
+def _edges(posterior: Posterior, digits: int) -> list[Number]:
+    """Exact where the decimal ends, and otherwise to `digits` digits of a cell's width."""
+    places = max(-Value.of(posterior.grid.width / posterior.m).rounded(digits).exponent, 0)
+    edges = posterior.grid.edges(posterior.level)
+    return [Number(exact_decimal(edge) or Value.of(edge).decimal(places=places)) for edge in edges]
+
+
+def _outward(intervals: Iterable[tuple[Value, Value]], digits: int) -> list[Cell]:
+    return [shown(end, digits, way) for interval in intervals for end, way in zip(interval, ("down", "up"))]
+
+
+def _whole(*numbers: int) -> list[Cell]:
+    return [Number(str(number)) for number in numbers]
+
+
+def cells(posterior: Posterior, on_edges: int, digits: int) -> Table:
+    edges, rows = _edges(posterior, digits), []
+    for k in track(range(posterior.m), posterior.m, "cells"):
+        shape = posterior.beta.masses[k]
+        moments = posterior.mean_density(k), posterior.density_variance(k)
+        rows.append(
+            [
+                *(*edges[k : k + 2], *_whole(posterior.counts[k])),
+                Number(exact_decimal(shape) or Value.of(shape).decimal(digits)),
+                *(shown(moment, digits) for moment in moments),
+                *_outward((posterior.density_interval(k, simultaneous=band) for band in (False, True)), digits),
+            ]
+        )
+    side = "left" if posterior.grid.closed == "right" else "right"
+    notes = [
+        *[f"{counted(on_edges, 'point')} on an edge between cells, counted to the {side} of it."] * (on_edges > 0),
+        f"lower and upper hold a cell's density with posterior probability {percent(posterior)}. The band holds all "
+        "cells at once, with at least that probability.",
+        f"These are posterior probabilities for the level-{posterior.level} histogram. They ignore the bias within "
+        "cells, and are not frequentist coverage.",
+    ]
+    title = f"Posterior density from {counted(posterior.n, 'point')}, at level {posterior.level} ({posterior.m} cells)"
+    return Table(["from", "to", "count", "beta", "mean_density", "variance", *_INTERVALS], rows, title, notes)
+
+
+def cdf(posterior: Posterior, digits: int) -> Table:
+    edges = _edges(posterior, digits)
+    rows = [
+        [
+            edges[k],
+            shown(posterior.mean_cdf(k), digits),
+            *_outward((posterior.cdf_interval(k, simultaneous=band) for band in (False, True)), digits),
+        ]
+        for k in track(range(1, posterior.m), posterior.m - 1, "edges")
+    ]
+    note = "Joined by straight lines, from 0 to 1 at the ends of the range, the band holds the function at every x."
+    return Table(["x", "mean_cdf", *_INTERVALS], rows, "Posterior distribution function", [note])
+
+
+def ball_interval(posterior: Posterior, radius: Value, index: tuple[int, int]) -> tuple[Value, Value]:
+    """The extent of the credible ball along one Haar coefficient."""
+    centre, reach = posterior.haar_empirical(index), radius * weight(index) / Value.of(posterior.n).sqrt()
+    return centre - reach, centre + reach
+
+
+def haar(posterior: Posterior, radius: Value, digits: int) -> Table:
+    # The ball of the printed radius, so that the rows agree with the note.
+    printed = shown(radius, digits, "up").text
+    rows = [
+        [
+            *_whole(*index),
+            shown(posterior.haar_mean(index), digits),
+            shown(posterior.haar_covariance(index, index), digits),
+            shown(posterior.haar_empirical(index), digits),
+            *_outward([ball_interval(posterior, Value.of(printed), index)], digits),
+        ]
+        for index in indices(posterior.level)
+    ]
+    note = (
+        f"With posterior probability at least {percent(posterior)}, every coefficient is within r(l + 1)/sqrt(n) of "
+        f"the empirical one, for the radius r = {printed}."
+    )
+    columns = ["l", "k", "mean", "variance", "empirical", "ball_lower", "ball_upper"]
+    return Table(columns, rows, "Haar coefficients on [0, 1], and the multiscale credible ball", [note])
+
+
+def evidence(posterior: Posterior, logs: Mapping[int, Value], digits: int) -> Table:
+    rows = [
+        [*_whole(level, 2**level), shown(log, digits), shown(log - logs[posterior.level], digits)]
+        for level, log in logs.items()
+    ]
+    note = f"The Bayes factor is against level {posterior.level}."
+    return Table(["level", "cells", "log_evidence", "log_bayes_factor"], rows, "Evidence", [note])
+
+
+def covariance(posterior: Posterior, truth: object, digits: int) -> Table:
+    if posterior.level > MAX_COVARIANCE_LEVEL:
+        raise LimitError(f"a table of all covariances is past the limit of level {MAX_COVARIANCE_LEVEL}")
+    masses, rows = posterior.truth(truth), []
+    pairs = list(combinations_with_replacement(indices(posterior.level), 2))
+    for first, second in track(pairs, len(pairs), "covariances"):
+        exact, bridge = posterior.haar_covariance(first, second), posterior.bridge_covariance(first, second, masses)
+        values = exact, posterior.n * exact, bridge, posterior.n * exact - bridge
+        rows.append([*_whole(*first, *second), *(shown(value, digits) for value in values)])
+    note = f"The bridge is that of {'the empirical masses (plug-in)' if truth is None else 'the stated truth'}."
+    columns = ["l", "k", "l2", "k2", "covariance", "n_covariance", "bridge", "gap"]
+    return Table(columns, rows, "Posterior covariances of the Haar coefficients", [note])
