@@ -5,10 +5,18 @@ from collections.abc import Hashable
 from exactprob.api.ensemble import EnsembleQueries
 from exactprob.api.register import query
 from exactprob.arithmetic import Value
-from exactprob.bounds import Choices, Terms, Witness, witness
+from exactprob.bounds import DIGITS, Check, Choices, Terms, Witness, witness
 from exactprob.errors import InputError
 from exactprob.laws import Ensemble
 from exactprob.syntax import Node, read_real
+
+_CHECK_SHARE = 1 / 40
+"""The part of the limit of cost that a check spends on one sum, since it has proved bounds to fall back on."""
+
+
+def _hurried(ensemble: Ensemble) -> Ensemble:
+    planning = ensemble.planning._replace(max_cost=ensemble.planning.max_cost * _CHECK_SHARE)
+    return Ensemble(ensemble.geometry, ensemble.N, planning)
 
 
 def _read(source: object, what: str, ensemble: Ensemble, m: int | None, *, zero: bool = False) -> Value | None:
@@ -87,6 +95,29 @@ class BoundQueries(EnsembleQueries):
     def csiszar_bound(self, m: object) -> Value:
         """A sharper bound on tv_total, from Csiszár's conditioning inequality."""
         return self._terms("csiszar_bound", m).csiszar_bound
+
+    def check(
+        self,
+        m: object,
+        delta: object = None,
+        C: object = None,
+        C0: object = None,
+        *,
+        digits: int = DIGITS,
+        thorough: bool = True,
+    ) -> Check:
+        """The master inequality and each step of its proof: true values, bounds and proved verdicts.
+
+        Unless it is `thorough`, the steps over types cover the witness alone, as in a sweep.
+        """
+        self.setting.baseline("the master inequality")
+        terms = _terms(self.law.derived(_hurried), self._block_size(m), delta, C, C0)
+        return Check(terms, digits, thorough=thorough)
+
+    def bound_below(self, target: object, m: object, delta: object = None, C: object = None, C0: object = None) -> bool:
+        """Whether `master_bound` is below the target, with no more work than it takes to tell."""
+        terms = self._terms("master_bound", m, delta, C, C0)
+        return terms.below(read_real(target, "the target", {"N": Value.of(self.N), "m": Value.of(terms.m)}))
 
     def witness(self) -> Witness:
         """The type that gives C, and whether its divergence is proved least. It is the same on every run."""

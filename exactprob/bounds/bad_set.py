@@ -12,10 +12,9 @@ from operator import gt
 
 from gmpy2 import comb, mpq, mpz
 
-from exactprob.arithmetic import Value, minimum, total
+from exactprob.arithmetic import Value, minimum
 from exactprob.bounds.window import Type, Window
 from exactprob.model import Row, Slab, reduced
-from exactprob.model.constraints import indicator
 from exactprob.progress import track
 from exactprob.sums import Cost
 from exactprob.sums.exact import weighted_types
@@ -64,15 +63,25 @@ class BadSet:
             return all(map(unreachable, self._sets()))
         return (minimum(*self.window.centre) + self.delta).ball(128) >= 1
 
+    def _beyond(self, letters: Letters) -> Value:
+        """The probability, given the window, that Q(A) - P•(A) > δ."""
+        g = self.window.spelled(tuple(int(x in letters) for x in range(self.k)))
+        edge = Value.of(mpq(self._threshold(letters), self.N))
+        return self.window.ensemble.conditional([Slab(tuple(map(mpq, g)), edge, None, "")])
+
+    def parts(self) -> Iterator[Value]:
+        """Lower bounds on β_N, each from one more window: that a letter has too many draws, or too few."""
+        for x in sorted(range(self.k), key=lambda x: -self._floors[x])[:_FEW_LETTERS]:
+            yield self._beyond((x,))
+            yield self._beyond(tuple(y for y in range(self.k) if y != x))
+
     def mass(self) -> Value:
         """β_N. Raises LimitError if that is out of reach."""
         ensemble = self.window.ensemble
         if self.empty:
             return Value.of(0)
         if self.k == 2:
-            size = len(ensemble.setting.alphabet)
-            ends = ((x, Value.of(mpq(self._threshold((i,)), self.N))) for i, x in enumerate(self.window.letters))
-            return total(ensemble.conditional([Slab(indicator(x, size), end, None, "")]) for x, end in ends)
+            return self._beyond((0,)) + self._beyond((1,))
         cost, method = min(
             (self._listing_cost(), self.by_listing),
             (self._series_cost(), self.by_series),

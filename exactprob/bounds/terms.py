@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from flint import arb
 from gmpy2 import mpq
 
-from exactprob.arithmetic import Value, maximum, minimum, total
+from exactprob.arithmetic import Value, maximum, minimum, precision, total
 from exactprob.bounds.bad_set import BadSet
 from exactprob.bounds.window import WHAT, Type, Window
 from exactprob.bounds.witness import witness
@@ -124,6 +124,22 @@ class Terms:
         return mpq(self.m * (self.m - 1), 2 * self.N)
 
     @cached_property
+    def repeat_chance(self) -> Value:
+        """That m draws with replacement from N items repeat one."""
+        N, m = self.N, self.m
+
+        def enclose(bits: int) -> arb:
+            with precision(bits + 3 * N.bit_length() + 16):
+                return 1 - (arb(N + 1).lgamma() - arb(N - m + 1).lgamma() - m * arb(N).log()).exp()
+
+        return Value.certified(enclose) if m > 2 else Value.of(self.collisions)
+
+    @cached_property
+    def least_chance(self) -> Value:
+        """(N+1)^-k, the lower bound of (6)."""
+        return Value.of(self.N + 1) ** -self.k
+
+    @cached_property
     def good_set_term(self) -> Value:
         return self.delta * self.m + self.collisions
 
@@ -140,7 +156,7 @@ class Terms:
 
     @cached_property
     def transfer_term(self) -> Value:
-        return self.drift_bound * self.m
+        return self.drift_bound if self.m == 1 else self.drift_bound * self.m
 
     @cached_property
     def master_bound(self) -> Value:
@@ -155,13 +171,17 @@ class Terms:
     def distances(self) -> Distances:
         return Distances.of(self.ensemble, self.m, WHAT)
 
+    @property
+    def tv_window(self) -> Value:
+        return self.drift if self.m == 1 or self.drift.constant == 0 else self.distances.window
+
     def csiszar_split(self, deficit: Value) -> Value:
         """A bound on the distance from the block law to P•^m, given Δ or anything larger."""
         return (deficit / (2 * (self.N // self.m))).sqrt()
 
     @cached_property
     def csiszar_bound(self) -> Value:
-        return self.distances.window + self.csiszar_split(self.deficit)
+        return self.tv_window + self.csiszar_split(self.deficit)
 
     @cached_property
     def bad_set(self) -> BadSet:

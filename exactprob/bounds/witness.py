@@ -124,7 +124,7 @@ def _searched(window: Window) -> tuple[Type, bool]:
     if not least and window.size <= _LISTED_TYPES:
         return reduce(lambda a, b: a if precedes(mu, a, b) else b, window.types()), True
     if counts not in window:
-        raise LimitError(f"no type of the window at N = {N} was found within the limit of work; give your own --C")
+        raise LimitError(f"no witness type was found at N = {N} within the limit of work; a query can take --C instead")
     return tuple(counts), least
 
 

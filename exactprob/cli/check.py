@@ -1,0 +1,123 @@
+"""`exactprob check`."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+from typing import Any, NamedTuple
+
+import click
+
+from exactprob.api import OPTIONS, Horizon, Model
+from exactprob.api.sweep import spread
+from exactprob.arithmetic import Verdict, strongest
+from exactprob.bounds import DIGITS, Summary
+from exactprob.cli import options
+from exactprob.cli.terminal import emit, tell
+from exactprob.display import Cell, Number, Report, Table
+from exactprob.errors import EmptyWindow, ExactprobError, InputError
+
+_NUMBERS = ("tv_total", "csiszar_bound", "master_bound", "C")
+
+
+class _Request(NamedTuple):
+    """Everything but N. It pickles, so its methods can be parallel jobs."""
+
+    model: Model
+    choices: dict[str, Any]
+    planning: dict[str, Any]
+    digits: int
+    target: str | None
+
+    def at(self, N: int) -> Horizon:
+        return self.model.at(N, **self.planning)
+
+    def summary(self, N: int) -> Summary:
+        """In a sweep, a refusal marks its row and stops nothing."""
+        try:
+            return self.at(N).check(**self.choices, digits=self.digits, thorough=False).summary()
+        except EmptyWindow:
+            return Summary(N, str(Verdict.EMPTY), 0)
+        except ExactprobError as refusal:
+            verdict = "refused" if isinstance(refusal, InputError) else "not reached"
+            return Summary(N, verdict, refusal.status, note=str(refusal))
+
+    def below(self, N: int) -> bool:
+        with suppress(EmptyWindow):
+            return self.at(N).bound_below(self.target, **self.choices)
+        return False
+
+    def formulas(self, N: int) -> Sequence[Table]:
+        with suppress(EmptyWindow):
+            return self.at(N).formulas(**self.choices).tables()
+        return []
+
+
+class _Joined(Report):
+    def __init__(self, *tables: Table) -> None:
+        self._tables = tables
+
+    def tables(self) -> Sequence[Table]:
+        return self._tables
+
+
+def _sweep(request: _Request, horizons: list[int], rows: Iterator[Summary], statuses: set[int], format: str) -> Table:
+    """The rows as they come. Their exit statuses are added to `statuses`, and the first of each is explained."""
+    first, notes = next(rows), format in ("json", "csv")
+    if first.status == InputError.status:
+        raise InputError(first.note)
+
+    def cells() -> Iterator[list[Cell]]:
+        for row in chain([first], rows):
+            numbers = [getattr(row, name) for name in _NUMBERS]
+            yield [Number(str(row.N)), *numbers, row.dominant, row.verdict, *[row.note] * notes]
+            if row.status and row.status not in statuses:
+                tell(f"at N = {row.N}: {row.note}")
+            statuses.add(row.status)
+
+    widths = [len(str(max(horizons))), *[request.digits + 5] * len(_NUMBERS), len("good_set_term")]
+    coverage = "The steps over types cover the witness type alone. One N gives the full report."
+    return Table(["N", *_NUMBERS, "dominant", "verdict", *["note"] * notes], cells(), notes=[coverage], widths=widths)
+
+
+@click.command("check")
+@options.model_options
+@options.query_options
+@options.option("--target", metavar="T", help="Report on the first N at which the bound is below T.")
+@click.option("--symbolic", is_flag=True, help="Add each term's formula and exact form.")
+@options.digits_option(DIGITS)
+@options.format_option
+@options.parallel_options
+@options.planning_options
+def command(target: str | None, symbolic: bool, digits: int, format: str, **given: Any) -> int:
+    """Check the master inequality, and each step of its proof, at the chosen N.
+
+    One N gives a full report, and several give one row each.
+
+    \b
+    Examples:
+      exactprob check --model bernoulli -N 400 -m 5
+      exactprob check --model brandeis -N 100,10^6,10^12 -m 5 --delta best
+      exactprob check --model bernoulli -N 25..1600 -m 5 --target 1
+    """
+    choices, planning = ({key: given[key] for key in keys} for keys in (OPTIONS, ("engine", "max_cost")))
+    request = _Request(options.model_from(given), choices, planning, digits, target)
+    horizons, found = options.horizons_from(given), []
+    if not horizons or given["m"] is None:
+        raise InputError("check needs a horizon and a block size, as in -N 400 -m 5")
+    with options.executor_from(given) as executor:
+        if target is not None:
+            below = zip(horizons, spread(request.below, horizons, executor))
+            horizons = [N for N in [next((N for N, holds in below if holds), None)] if N is not None]
+            row: list[Cell] = [target, Number(str(horizons[0])) if horizons else "none"]
+            found = [Table(["target", "first N with master_bound below it"], [row])]
+        statuses: set[int] = set()
+        if len(horizons) > 1:
+            tables = [_sweep(request, horizons, spread(request.summary, horizons, executor), statuses, format)]
+        else:
+            checks = [request.at(N).check(**choices, digits=digits) for N in horizons]
+            tables = [*found, *(table for check in checks for table in check.tables())]
+            statuses.update(check.status for check in checks)
+        if symbolic:
+            tables += [table for N in horizons for table in request.formulas(N)]
+        emit((tables[0] if len(tables) == 1 and not found else _Joined(*tables)).lines(format))
+    return strongest(statuses)
