@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
+
+from gmpy2 import mpq
 
 from exactprob.api.ensemble import EnsembleQueries
 from exactprob.api.queries import BaselineQueries, LawQueries, _place
 from exactprob.api.register import OPTIONS, QUERIES, Queries, query
-from exactprob.arithmetic import Value
+from exactprob.arithmetic import Value, total
 from exactprob.errors import InputError, quoted, unknown
-from exactprob.laws import Distances, Ensemble, Geometry
+from exactprob.laws import Distances, Ensemble, Geometry, extended
 from exactprob.limits import (
     Deviance,
     Expansion,
@@ -41,6 +43,10 @@ def _component(setting: Setting, i: object) -> int:
     if not setting.prior.weights[place]:
         raise InputError(f"component {place + 1} has weight 0, so it is no part of the model")
     return place
+
+
+def _variance(mean: Callable[[Sequence[mpq]], Value], f: Sequence[mpq]) -> Value:
+    return mean([value * value for value in f]) - mean(f) ** 2
 
 
 def limit_of(
@@ -76,6 +82,17 @@ class LimitQueries(Queries):
         return self.limit(sigma=True).value(query, m=m)
 
     @query
+    def projection_mean(self, f: object = "x") -> Value:
+        """The mean of f under P★."""
+        return self.geometry.projection("projection_mean").mean(read_function(f, self.setting.alphabet))
+
+    @query
+    def projection_variance(self, f: object = "x") -> Value:
+        """The variance of f under P★."""
+        star = self.geometry.projection("projection_variance")
+        return _variance(star.mean, read_function(f, self.setting.alphabet))
+
+    @query
     def least_mean(self, f: object) -> Value:
         """The least mean of f over the laws that meet the constraint."""
         return least_mean(self.geometry, read_function(f, self.setting.alphabet))
@@ -96,7 +113,26 @@ class LimitQueries(Queries):
         return chi2_cdf(read_real(t, "the argument of chi2_cdf"), degrees_of_freedom(self.geometry))
 
 
-class ApproachQueries(EnsembleQueries, LimitQueries):
+class PredictiveQueries(LawQueries):
+    def _predictive(self, given: object) -> Callable[[Sequence[mpq]], Value]:
+        block = self._block(given)
+        # One request for all the letters lets one run of an engine serve them.
+        self.law.blocks([extended(block, x) for x in range(len(self.setting.alphabet))])
+        chances = [self.law.predict(x, block) for x in range(len(self.setting.alphabet))]
+        return lambda f: total(chance * value for chance, value in zip(chances, f) if value)
+
+    @query
+    def predictive_mean(self, f: object = "x", given: object = ()) -> Value:
+        """The mean of f in a further draw, given the window and these letters."""
+        return self._predictive(given)(read_function(f, self.setting.alphabet))
+
+    @query
+    def predictive_variance(self, f: object = "x", given: object = ()) -> Value:
+        """The variance of f in a further draw, given the window and these letters."""
+        return _variance(self._predictive(given), read_function(f, self.setting.alphabet))
+
+
+class ApproachQueries(EnsembleQueries, PredictiveQueries, LimitQueries):
     @query
     def tv_limit(self, m: object) -> Value:
         """The total variation from the law of m draws to its limit, under any prior."""
@@ -128,7 +164,7 @@ class ApproachQueries(EnsembleQueries, LimitQueries):
         return self.law.derived(Deviance).kolmogorov
 
 
-class Limit(LawQueries, BaselineQueries, LimitQueries):
+class Limit(PredictiveQueries, BaselineQueries, LimitQueries):
     """A model as N grows, from `model.limit()`. Each method gives the limit of the horizon's query of that name."""
 
     law: LimitLaw
@@ -151,17 +187,26 @@ class Limit(LawQueries, BaselineQueries, LimitQueries):
         if name == "m" and node.kind == "name" and "m" in options:
             return Expansion.of(self._block_size(options["m"]))
         if name in ("log", "ln") and [(arg.kind, arg.head) for arg in args] == [("name", "prob")]:
-            return self.law.log_prob()
+            return self._log_prob()
         if name in ("epsilon", "prob") and not args:
-            return self.law.window.radius if name == "epsilon" else self.law.acceptance()
+            return self._radius() if name == "epsilon" else self._acceptance()
         if name in _VANISHING and name in QUERIES:
             return self._vanishing(node, options)
         if (answer := self._answer(node, options)) is None:
             return None
         if name == "acceptance" and args[0].kind != "keyword":
-            return self.law.acceptance(_component(self.setting, args[0]))
+            return self._acceptance(args[0])
         fixed = name == "limit" or hasattr(BaselineQueries, name) or hasattr(LimitQueries, name)
         return Expansion.of(answer) if fixed else Expansion.tending_to(answer)
+
+    def _radius(self) -> Expansion:
+        return self.law.window.radius
+
+    def _acceptance(self, i: object = None) -> Expansion:
+        return self.law.acceptance(None if i is None else _component(self.setting, i))
+
+    def _log_prob(self) -> Expansion:
+        return self.law.log_prob()
 
     def _unanswered(self, name: str) -> InputError:
         return Unidentified(f"the paper's results do not give the limit of {name}")
@@ -194,10 +239,13 @@ class Limit(LawQueries, BaselineQueries, LimitQueries):
         return Ensemble(Geometry(self.setting._replace(window=parse(final.exact_text())), None), m, self.planning)
 
     def epsilon(self) -> Value:
-        return self.value("epsilon")
+        return self._radius().limit()
 
     def acceptance(self, i: object) -> Value:
-        return self.law.acceptance(_component(self.setting, i)).limit()
+        return self._acceptance(i).limit()
+
+    def prob(self) -> Value:
+        return self._acceptance().limit()
 
     def window_projection(self, x: object) -> Value:
         return self.law.project(self.setting.baseline("window_projection")).law[self.setting.letter(x)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
@@ -34,6 +35,13 @@ class Model(BaselineQueries, LimitQueries, Formulas):
     >>> Model("Die(6)", where="sum(x) >= 11").at(2).prob().exact()
     Fraction(1, 12)
     """
+
+    def __new__(cls, prior: object = None, *args: object, **keywords: object) -> Model:
+        if isinstance(prior, str) and re.search(r"\bnormal\s*\(", prior, re.IGNORECASE):
+            from exactprob.api.gaussian import GaussianModel
+
+            return super().__new__(GaussianModel)
+        return super().__new__(cls)
 
     def __init__(
         self, prior: str | Prior, where: str | Iterable[str] = (), window: object = 0, alphabet: object = None

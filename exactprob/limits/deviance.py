@@ -59,7 +59,11 @@ def _largest_gap(keys: Sequence[int], sums: Sequence[int], bits: int, limit: Cal
 
     Both rise, so a stretch of keys is skipped once its ends show that it cannot hold the largest.
     """
-    at, before = cache(lambda i: limit(keys[i])), lambda i: arb(sums[i]) / (1 << bits)
+    at = cache(lambda i: limit(keys[i]))
+
+    def before(i: int) -> arb:
+        return arb(sums[i]) / (1 << bits)
+
     found, stretches = arb(0), deque([(0, len(keys) - 1)] if keys else [])
     while stretches:
         i, j = stretches.popleft()

@@ -199,7 +199,10 @@ class Spread(Fate):
 
     @cached_property
     def _outcome(self) -> tuple[Truncated | Fibre | None, Expansion]:
-        shapes, cutting = self.component.weights, [band for band in self.bands if band.interval != (0, 1)]
+        shapes, cutting = (
+            self.component.weights,
+            [band for band in self.bands if band.interval[0] > 0 or band.interval[1] < 1],
+        )
         if not cutting:
             return Truncated(shapes, [mpq(0)] * len(self.support), Value.of(-1), Value.of(1)), _CERTAIN
         if len(cutting) > 1:
