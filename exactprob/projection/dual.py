@@ -5,11 +5,12 @@ A tilt is w(x) = μ(x)·exp(λ·g(x)), where g_0 = 1 and the level b_0 is 1. The
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Sequence
 
 from flint import arb, arb_mat
 
-from exactprob.arithmetic import to_arb, working_bits
+from exactprob.arithmetic import magnitude, to_arb, working_bits
 from exactprob.projection.faces import Face, Vector
 
 _MAX_STEPS = 400
@@ -104,18 +105,21 @@ class Dual:
         return [s.mid() for s in step], [d.mid() for d in change]
 
     def _line_search(self, weights: Sequence[arb], step: Sequence[arb], change: Sequence[arb], room: arb) -> arb:
-        """A length, at most `room`, for a step far from the minimum: a safe one, doubled while the dual falls."""
+        """A length, at most `room`, for a step far from the minimum: the longest of a few along which the dual falls.
+
+        The length log(1 + rise)/rise always lowers the dual, by Bennett's bound on a moment generating function. A
+        length of n can cut weights that matter by e^-n, so it stays well below what the precision can come back from.
+        """
         gain = sum(s * level for s, level in zip(step, self.levels))
-
-        def dual(length: arb) -> arb:
-            return sum((w * (length * d).exp() for w, d in zip(weights, change)), arb(0)).log() - length * gain
-
+        drift = [(d - gain).mid() for d in change]
+        pulls = [w * d for w, d in zip(weights, drift)]
         rise = max(*change, arb(1) / 8)
-        length = min((rise.log1p() / rise).mid(), room)
-        best = dual(length)
-        for _ in range(_MAX_STEPS):
-            longer = min(2 * length, room)
-            if not (value := dual(longer)) < best:
-                break
-            length, best = longer, value
-        return length
+        safe, longest = (rise.log1p() / rise).mid(), min(arb(working_bits() // 16), room)
+        if not safe < longest:
+            return longest
+
+        def falls(halvings: int) -> bool:
+            length = longest / arb(2) ** halvings
+            return sum((pull * (length * d).exp() for pull, d in zip(pulls, drift)), arb(0)).mid() < 0
+
+        return max(safe, longest / arb(2) ** bisect_left(range(magnitude(longest / safe)), True, key=falls))
