@@ -7,15 +7,16 @@ import io
 import json
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, zip_longest
 from typing import TYPE_CHECKING
 
-from exactprob.display.cells import Cell, Number, as_csv, as_html, as_latex, as_markdown, latex_text, plain
+from exactprob.display.cells import Cell, Math, Number, as_csv, as_html, as_latex, as_markdown, latex_text, plain
 
 if TYPE_CHECKING:
     from exactprob.display.tables import Table
 
 WIDTH = 100
+_NARROWEST = 20
 
 
 def _sample(table: Table) -> tuple[Sequence[Sequence[Cell]], Iterator[Sequence[Cell]]]:
@@ -31,8 +32,20 @@ def _numeric(table: Table, sample: Sequence[Sequence[Cell]]) -> list[bool]:
     return [any(isinstance(row[j], Number) for row in sample) for j in range(len(table.columns))]
 
 
-def _wrapped(text: str) -> list[str]:
-    return textwrap.wrap(plain(text), WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+def _wrapped(text: str, width: int = WIDTH, *, cut: bool = False) -> list[str]:
+    """Lines of at most that width. A longer word is cut only if `cut` allows it."""
+    return textwrap.wrap(plain(text), width, subsequent_indent="  ", break_long_words=cut, break_on_hyphens=cut)
+
+
+def _narrowed(widths: list[int], sample: Sequence[Sequence[Cell]]) -> list[int]:
+    """Widths that fit the page if they can. The widest columns give way first, and never at the cost of a number."""
+    numbers = [[len(plain(row[j])) for row in sample if isinstance(row[j], Number | Math)] for j in range(len(widths))]
+    least = [max([_NARROWEST, *lengths]) for lengths in numbers]
+    for cap in range(WIDTH, 0, -1):
+        narrowed = [min(width, max(cap, floor)) for width, floor in zip(widths, least)]
+        if sum(narrowed) + 2 * (len(widths) - 1) <= WIDTH:
+            break
+    return narrowed
 
 
 def text(table: Table) -> Iterator[str]:
@@ -40,6 +53,14 @@ def text(table: Table) -> Iterator[str]:
     right = _numeric(table, sample)
     widths = [max(len(plain(row[j])) for row in (table.columns, *sample)) for j in range(len(table.columns))]
     widths = [max(width, least) for width, least in zip(widths, chain(table.widths, [0] * len(widths)))]
+    if table.wrap:
+        widths = _narrowed(widths, sample)
+
+        def folded(row: Sequence[Cell]) -> Iterator[Sequence[Cell]]:
+            pieces = ([c] if len(plain(c)) <= w else _wrapped(plain(c), w, cut=True) for c, w in zip(row, widths))
+            return zip_longest(*pieces)
+
+        rows = chain.from_iterable(map(folded, rows))
 
     def line(row: Sequence[Cell]) -> str:
         cells = (plain(c).rjust(w) if r else plain(c).ljust(w) for c, w, r in zip(row, widths, right))

@@ -59,6 +59,8 @@ class Table(Report):
     """A LaTeX label, which the caller has checked."""
     widths: Sequence[int] = ()
     """The least widths of the first columns as text, for rows that are not known in time."""
+    wrap: bool = False
+    """Whether, as text, cells of plain text are wrapped to keep the table within 100 columns."""
 
     def tables(self) -> Sequence["Table"]:
         return [self]

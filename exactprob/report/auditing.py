@@ -1,0 +1,35 @@
+"""Auditing a claims file or a certificate."""
+
+import os
+from itertools import islice
+
+from exactprob.progress import track
+from exactprob.report.claims_file import ClaimsFile, read_claims
+from exactprob.report.derivation import shared_horizons
+from exactprob.report.judging import outcome_of
+from exactprob.report.outcomes import Audit, Part
+from exactprob.sums import DEFAULT_MAX_COST, Planning
+
+
+def audit_claims(file: ClaimsFile) -> Audit:
+    horizons, claims = shared_horizons(), file.every_claim
+    outcomes = iter([outcome_of(claim, horizons) for claim in track(claims, len(claims), "claims")])
+    parts = [
+        Part(grid.name + f": {grid.caption}" * bool(grid.caption), "printed", [*islice(outcomes, len(grid.cells))])
+        for grid in file.grids
+    ]
+    return Audit(file.title, [*parts, Part("Claims" * bool(parts), "stated", [*outcomes])], file.unchecked)
+
+
+def audit(path: str | os.PathLike[str], *, engine: str | None = None, max_cost: object = DEFAULT_MAX_COST) -> Audit:
+    """Judge each claim of a claims file or, for a file that ends in .json, derive each value of a certificate again.
+
+    The result prints as a report, and is true if nothing is refuted or undecided. Wrong input raises InputError.
+    `engine` and `max_cost` apply to each claim that has none of its own.
+    """
+    planning = Planning.read(engine, max_cost)
+    if os.fspath(path).lower().endswith(".json"):
+        from exactprob.report.rederiving import audit_certificate
+
+        return audit_certificate(path, planning)
+    return audit_claims(read_claims(path, planning))

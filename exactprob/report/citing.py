@@ -1,0 +1,167 @@
+"""Citing a claims file: values.tex, its tables and its certificate, written together or not at all."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from exactprob.display import Cell, Number, Report, Table
+from exactprob.errors import ExactprobError, InputError, LimitError, quoted
+from exactprob.progress import track
+from exactprob.report import certificate
+from exactprob.report.auditing import audit_claims
+from exactprob.report.certificate import Citation, digest
+from exactprob.report.claims_file import ClaimsFile, Grid, read_claims
+from exactprob.report.derivation import shared_horizons
+from exactprob.report.files import write_files
+from exactprob.report.macros import MAX_PRINTED_FORM, check_key, macros
+from exactprob.report.outcomes import Audit, some
+from exactprob.sums import DEFAULT_MAX_COST, Planning
+
+_MACROS = "values.tex"
+_FORMATS = {"tex": "latex", "md": "markdown", "csv": "csv"}
+
+
+class AuditFailed(ExactprobError):
+    """Nothing is cited from a claims file that fails its audit."""
+
+    def __init__(self, audit: Audit) -> None:
+        super().__init__(f"the audit does not pass, so nothing is written. {' '.join(audit.summary()[1:])}")
+        self.audit, self.status = audit, audit.status
+
+
+@dataclass(frozen=True, repr=False)
+class Cited(Report):
+    """What `cite` did to a folder. It is false only if a check found the folder out of date."""
+
+    audit: Audit
+    out: Path
+    changed: list[str]
+    """The files that were written or, in a check, that are missing or differ."""
+    removed: list[str]
+    """Files of an earlier run that the claims file no longer makes."""
+    kept: list[str]
+    """Such files that have been edited since, and so are left alone."""
+    check: bool
+
+    @property
+    def status(self) -> int:
+        return int(self.check and bool(self.changed or self.removed))
+
+    def __bool__(self) -> bool:
+        return not self.status
+
+    def remarks(self) -> list[str]:
+        changed, removed = ("Out of date", "Left over") if self.check else ("Written", "Removed")
+        groups = {changed: self.changed, removed: self.removed, "No longer made, but edited and so kept": self.kept}
+        lines = [f"{what} in {self.out}: {some(names)}." for what, names in groups.items() if names]
+        return lines or [f"{self.out} is up to date."]
+
+    def tables(self) -> list[Table]:
+        return [Table([], [], notes=[*self.audit.summary(), *self.remarks()])]
+
+
+def _cell(citation: Citation) -> Cell:
+    if citation.decimal is None:
+        return ", ".join(citation.words) or "empty window"
+    if not (citation.claim.style.exact and citation.exact):
+        return Number(citation.decimal)
+    if len(citation.exact.text) > MAX_PRINTED_FORM:
+        raise LimitError(
+            f"cell {quoted(citation.claim.name)}: its exact form is past the limit of {MAX_PRINTED_FORM} characters "
+            "for print; leave out exact, and find the form in the table's JSON file"
+        )
+    return citation.exact
+
+
+def _record(row: str, column: str, citation: Citation) -> dict[str, Any]:
+    record = citation.record()
+    record = {key: record[key] for key in record if key not in ("digits", "places", "round", "enclosure", "section")}
+    if citation.decimal is not None:
+        record |= {"shown": record.pop("decimal"), "decimal": citation.long_decimal, "exact": record.pop("exact", None)}
+    return {"name": record["name"], "row": row, "column": column} | record
+
+
+def _text(lines: Iterable[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def _table_files(grid: Grid, citations: Mapping[str, Citation]) -> dict[str, bytes]:
+    cells = (_cell(citations[cell.name]) for cell in grid.cells)
+    rows = [[row.head, *(next(cells) for _ in grid.columns)] for row in grid.rows]
+    heads, label = [grid.corner, *(column.head for column in grid.columns)], f"tab:{grid.name}" * bool(grid.caption)
+    table = Table(heads, rows, grid.caption, [grid.note] * bool(grid.note), label)
+    records = [_record(row.name, column.name, citations[cell.name]) for row, column, cell in grid.places()]
+    about = {"name": grid.name, "caption": grid.caption, "models": certificate.resolved_models(grid.cells)}
+    data = json.dumps(about | {"cells": records}, indent=2, ensure_ascii=False)
+    files = {f"{grid.name}.{suffix}": _text(table.lines(format)) for suffix, format in _FORMATS.items()}
+    return files | {f"{grid.name}.json": _text([data])}
+
+
+def _files(file: ClaimsFile) -> dict[str, bytes]:
+    horizons, claims = shared_horizons(), [claim for claim in file.every_claim if claim.cited]
+    citations = {claim.name: certificate.citation(claim, horizons) for claim in track(claims, len(claims), "values")}
+    files = {_MACROS: _text(macros(citations.values()))}
+    for grid in file.grids:
+        files |= _table_files(grid, citations)
+    return files | {certificate.NAME: certificate.certificate_text(file, [*citations.values()], files).encode()}
+
+
+def _content(path: Path) -> bytes | None:
+    """A file's bytes, with the line ends that it had before git checked it out on Windows."""
+    try:
+        return path.read_bytes().replace(b"\r\n", b"\n") if path.is_file() else None
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def _earlier(out: Path) -> dict[str, Any]:
+    """The files of the last run into this folder, with their digests. No name leads out of the folder."""
+    with suppress(ExactprobError, OSError):
+        recorded = certificate.read_certificate(out / certificate.NAME)["files"]
+        return {name: recorded[name] for name in sorted(os.listdir(out)) if name in recorded}
+    return {}
+
+
+def cite(
+    path: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    *,
+    check: bool = False,
+    engine: str | None = None,
+    max_cost: object = DEFAULT_MAX_COST,
+) -> Cited:
+    """Audit a claims file, then write values.tex, its tables and certificate.json into the folder `out`.
+
+    A failed audit raises AuditFailed, and any failure leaves the folder as it was. With `check` nothing is written,
+    and the result is false if the folder is out of date. A file that an earlier run wrote and this one does not is
+    removed, unless it has been edited. No table replaces a file that `cite` did not write.
+    """
+    file, out = read_claims(path, Planning.read(engine, max_cost)), Path(out)
+    for claim in file.every_claim:
+        if claim.cited:
+            check_key(claim.name)
+    if not (audit := audit_claims(file)):
+        raise AuditFailed(audit)
+    files, earlier = _files(file), _earlier(out)
+    present = {name: _content(out / name) for name in files | earlier}
+    changed = [name for name in files if present[name] != files[name]]
+    stale = {name: digest(content) for name in earlier if name not in files and (content := present[name]) is not None}
+    removed = [name for name in stale if stale[name] == earlier[name]]
+    if not check:
+        for name in changed:
+            if present[name] is not None and name not in (*earlier, _MACROS, certificate.NAME):
+                raise InputError(
+                    f"{out / name} is not listed in a certificate there, so may be your own; "
+                    "move it away, rename the table or choose another folder"
+                )
+        write_files({out / name: files[name] for name in changed})
+        for name in removed:
+            try:
+                (out / name).unlink()
+            except OSError as error:
+                raise InputError(f"cannot remove {out / name}, which is out of date: {error.strerror}") from None
+    return Cited(audit, out, changed, removed, [name for name in stale if name not in removed], check)

@@ -1,0 +1,190 @@
+"""One claim: what it is about, what it asserts, and how its value is shown."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from exactprob.api import MODEL_KEYS, OPTIONS, Model
+from exactprob.api.answers import Style
+from exactprob.arithmetic import Value
+from exactprob.errors import InputError, quoted, unknown
+from exactprob.report.keys import FLAG, NUMBER, NUMBERS, TEXT, TEXTS, WHOLE, Kind, checked, listed, within
+from exactprob.report.printed import Printed
+from exactprob.sums import Planning
+from exactprob.syntax import Node, parse, read_horizons
+
+MODEL = {"prior": TEXT, "where": TEXTS, "window": NUMBER, "alphabet": NUMBERS}
+QUESTION = {
+    "model": TEXT,
+    "against": Kind("a model's name, a table of keys that replace the model's, or a list", (str, dict), (str, dict)),
+    "N": NUMBERS,
+    **dict.fromkeys(OPTIONS, NUMBER),
+    "query": TEXT,
+}
+ASSERTION = {"printed": NUMBERS, "holds": TEXTS, "trend": TEXT, "expect": TEXT, "section": NUMBER, "note": TEXT}
+STYLE = {"digits": WHOLE, "places": WHOLE, "round": TEXT}
+CLAIM = {"name": TEXT, **QUESTION, **MODEL, **ASSERTION, **STYLE, "exact": FLAG, "engine": TEXT, "max_cost": NUMBER}
+
+TRENDS = {"increasing": "<", "decreasing": ">", "nondecreasing": "<=", "nonincreasing": ">="}
+"""How the value at one N stands to the value at the next."""
+
+_EXPECTATIONS = ("holds", "refuted")
+
+
+class Claim(NamedTuple):
+    """A value at one N or at none, which can be cited; or a statement about any number of horizons."""
+
+    name: str
+    models: tuple[Model, ...]
+    """The claim's own model, and then those that it is set against."""
+    horizons: tuple[int | None, ...]
+    options: Mapping[str, str]
+    query: Node | None
+    printed: Printed | frozenset[str] | None
+    """What the paper prints: a number or, for a regime, words."""
+    holds: tuple[Node, ...]
+    trend: str | None
+    style: Style
+    planning: Planning
+    keys: Mapping[str, Any]
+    """The keys that ask and assert the same again, with every model by its resolved name."""
+    swept: bool = False
+    """Whether it is one of many values, where an empty window is marked and not refused."""
+
+    @property
+    def cited(self) -> bool:
+        return self.query is not None and self.trend is None
+
+    @property
+    def in_words(self) -> bool:
+        return self.query is not None and _is_regime(self.query)
+
+    @property
+    def expects_refutation(self) -> bool:
+        return self.keys.get("expect") == "refuted"
+
+
+def _is_regime(query: Node) -> bool:
+    return query.head == "regime"
+
+
+def _printed(text: str, query: Node | None) -> Printed | frozenset[str]:
+    if query is None or not _is_regime(query):
+        return Printed.read(text)
+    from exactprob.limits import REGIME_WORDS
+
+    words = re.findall(r"[^\s,;]+", text) or [text]
+    for word in words:
+        if word not in REGIME_WORDS:
+            raise unknown("word for a regime", word, REGIME_WORDS)
+    return frozenset(words)
+
+
+class Models:
+    """The models in use, each read once. One whose keys a claim replaces gets a name of its own."""
+
+    def __init__(self, source: Callable[[str], Mapping[str, Any]]) -> None:
+        self.source = source
+        self.named: dict[str, Model] = {}
+        self._names: dict[str, str] = {}
+        self._variants: Counter[str | None] = Counter()
+
+    def resolve(self, keys: Mapping[str, Any]) -> str:
+        """The name in `named` of the model that these keys give."""
+        base, replaced = keys.get("model"), {key: keys[key] for key in MODEL_KEYS if key in keys}
+        if (identity := json.dumps([base, replaced])) not in self._names:
+            if base is None and "prior" not in replaced:
+                raise InputError('it has no model: name one, as in model = "coin", or give a prior')
+            stated = {} if base is None else self.source(base)
+            with within("its model" if base is None else f"model {quoted(base)}"):
+                model = Model.load(checked(stated, MODEL), **replaced)
+            self._variants[base] += bool(replaced)
+            name = f"{base or 'model'} #{self._variants[base]}" if replaced else str(base)
+            while name in self.named:
+                name += "'"
+            self._names[identity], self.named[name] = name, model
+        return self._names[identity]
+
+
+def _rivals(keys: Mapping[str, Any], models: Models) -> list[str]:
+    """The models of `against`. A table of keys replaces those of the claim's own model, unless it names another."""
+    own = {key: keys[key] for key in ("model", *MODEL_KEYS) if key in keys}
+    names = []
+    with within("against"):
+        for rival in listed(keys.get("against", [])):
+            stated = checked(rival, {"model": TEXT, **MODEL}) if isinstance(rival, dict) else {"model": rival}
+            names.append(models.resolve(stated if "model" in stated else {**own, **stated}))
+    return names
+
+
+def _relation(text: str) -> Node:
+    if (node := parse(text)).kind != "relation":
+        raise InputError(f"holds needs =, <=, >=, < or >, and {quoted(text)} has none")
+    return node
+
+
+def _style(keys: Mapping[str, Any], printed: object) -> Style:
+    """Without digits or places of its own, a value is shown as far as it was printed."""
+    style = Style(**{key: keys[key] for key in Style._fields if key in keys})
+    if style.digits is None and style.places is None and isinstance(printed, Printed) and printed.figure:
+        style = style._replace(digits=printed.figure.digits, places=printed.figure.places)
+    if style != Style():
+        Value.of(0).rounded(style.digits, places=style.places, round=style.round)
+    return style
+
+
+def _check_sense(claim: Claim) -> None:
+    """Refuse a claim with a part that would be ignored, or with a check that could not fail."""
+    nodes = [*claim.holds, *filter(None, [claim.query])]
+    if not nodes:
+        raise InputError('it needs a query, such as query = "prob", or a statement, such as holds = "prob < 0.01"')
+    if claim.printed is not None and not claim.cited:
+        raise InputError("printed is one value of a query, so it needs a query and cannot stand with a trend")
+    if claim.trend is not None:
+        if claim.trend not in TRENDS:
+            raise unknown("trend", claim.trend, TRENDS)
+        if claim.query is None or claim.in_words or len(claim.horizons) < 2:
+            raise InputError('a trend needs a query that is a number, and several horizons, such as N = "25..100"')
+        if list(claim.horizons) != sorted(set(filter(None, claim.horizons))):
+            raise InputError("a trend needs its horizons in rising order, each once")
+    if (expected := claim.keys.get("expect", "holds")) not in _EXPECTATIONS:
+        raise unknown("expectation", expected, _EXPECTATIONS)
+    if claim.expects_refutation and claim.printed is None and not (claim.holds or claim.trend):
+        raise InputError("it expects to be refuted, but asserts nothing: give printed, holds or trend")
+    if any(node.uses("distance") for node in nodes) != (len(claim.models) > 1):
+        raise InputError('distance and against go together, as in query = "distance" with against = "other-model"')
+
+
+def read_claim(keys: Mapping[str, Any], models: Models, planning: Planning) -> Claim:
+    """One claim from keys that are checked, with the planning that applies where it has none of its own."""
+    names = [models.resolve(keys), *_rivals(keys, models)]
+    horizons = tuple(read_horizons(keys["N"])) if "N" in keys else (None,)
+    query = parse(keys["query"]) if "query" in keys else None
+    if isinstance(keys.get("printed"), list):
+        raise InputError("printed is a list, which needs a query at as many horizons")
+    printed = _printed(str(keys["printed"]), query) if "printed" in keys else None
+    if "engine" in keys or "max_cost" in keys:
+        planning = Planning.read(keys.get("engine", planning.engine), keys.get("max_cost", planning.max_cost))
+    kept: dict[str, Any] = {key: str(keys[key]) for key in (*QUESTION, *ASSERTION) if key in keys}
+    kept |= {"model": names[0], "against": names[1:], "holds": listed(keys.get("holds", []))}
+    if "N" in keys:
+        kept["N"] = str(horizons[0]) if len(horizons) == 1 else ", ".join(map(str, listed(keys["N"])))
+    claim = Claim(
+        keys["name"],
+        tuple(models.named[name] for name in names),
+        horizons,
+        {key: kept[key] for key in OPTIONS if key in kept},
+        query,
+        printed,
+        tuple(map(_relation, kept["holds"])),
+        keys.get("trend"),
+        _style(keys, printed),
+        planning,
+        {key: value for key, value in kept.items() if value != []},
+    )
+    _check_sense(claim)
+    return claim

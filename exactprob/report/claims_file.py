@@ -1,0 +1,204 @@
+"""A claims file: models, claims, tables whose cells are claims, and statements that are left unchecked."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import islice, product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from exactprob.api import PAPER
+from exactprob.display import Cell, Number
+from exactprob.errors import InputError, LimitError, quoted, unknown
+from exactprob.report.claim import CLAIM, Claim, Models, read_claim
+from exactprob.report.keys import NUMBER, TABLE, TABLES, TEXT, Kind, checked, listed, within
+from exactprob.sums import Planning
+from exactprob.syntax import read_horizons, read_toml
+
+MAX_CLAIMS = 20_000
+"""The most claims in one file, counting each cell and each value of a list of horizons."""
+
+_FILE = {"title": TEXT, "models": TABLE, "claims": TABLES, "tables": TABLES, "unchecked": TABLES}
+_UNCHECKED = {"name": TEXT, "section": NUMBER, "statement": TEXT, "reason": TEXT}
+_SHARED = {key: kind for key, kind in CLAIM.items() if key != "printed"}
+_AXIS = Kind("one key with its values, as in { N = [25, 100] }, or a list of tables of keys", (dict,), (dict,))
+_TABLE = {
+    **_SHARED,
+    "caption": TEXT,
+    "corner": TEXT,
+    "rows": _AXIS,
+    "columns": _AXIS,
+    "printed": Kind("a list that has a list for each row", (), (list,)),
+}
+
+
+class Line(NamedTuple):
+    """A row or a column: its part of each cell's key, its heading, and the keys that it gives its cells."""
+
+    name: str
+    head: Cell
+    keys: Mapping[str, Any]
+
+
+class Grid(NamedTuple):
+    """A table of a claims file. Its cells run row by row."""
+
+    name: str
+    caption: str
+    note: str
+    corner: str
+    rows: Sequence[Line]
+    columns: Sequence[Line]
+    cells: Sequence[Claim]
+
+    def places(self) -> Iterator[tuple[Line, Line, Claim]]:
+        return ((row, column, cell) for (row, column), cell in zip(product(self.rows, self.columns), self.cells))
+
+
+class ClaimsFile(NamedTuple):
+    title: str
+    grids: Sequence[Grid]
+    claims: Sequence[Claim]
+    unchecked: Sequence[Mapping[str, Any]]
+
+    @property
+    def every_claim(self) -> list[Claim]:
+        return [*(cell for grid in self.grids for cell in grid.cells), *self.claims]
+
+
+def _too_many() -> LimitError:
+    return LimitError(f"the file is past the limit of {MAX_CLAIMS} claims and cells; holds takes a long range of N")
+
+
+def _place(kind: str, keys: Mapping[str, Any], number: int) -> str:
+    return f"{kind} {quoted(keys['name'])}" if isinstance(keys.get("name"), str) else f"{kind} number {number}"
+
+
+def _distinct(names: Sequence[str], what: str) -> None:
+    for name, count in Counter(names).items():
+        if not name.strip():
+            raise InputError(f"one of the {what} has an empty name")
+        if count > 1:
+            raise InputError(f"{count} {what} have the name {quoted(name)}; give each a name of its own")
+
+
+def _claims(keys: Mapping[str, Any], models: Models, planning: Planning) -> Iterator[Claim]:
+    """The claims of one entry. A query at several horizons is a value at each, named as in split/25."""
+    horizons = read_horizons(keys["N"]) if "N" in checked(keys, CLAIM, "name") else []
+    if "query" not in keys or "trend" in keys or (len(horizons) < 2 and not isinstance(keys.get("printed"), list)):
+        yield read_claim(keys, models, planning)
+        return
+    if "printed" in keys and len(listed(keys["printed"])) != len(horizons):
+        raise InputError(f"printed must be a list with one value for each of the {len(horizons)} horizons")
+    if len(horizons) > MAX_CLAIMS:
+        raise _too_many()
+    value = {key: keys[key] for key in keys if "holds" not in keys or key not in ("holds", "expect", "note")}
+    for place, N in enumerate(horizons):
+        printed = {"printed": keys["printed"][place]} if "printed" in keys else {}
+        own = {"name": f"{keys['name']}/{N}", "N": N, **printed}
+        yield read_claim(value | own, models, planning)._replace(swept=True)
+    if "holds" in keys:
+        yield read_claim({key: keys[key] for key in keys if key not in ("query", "printed")}, models, planning)
+
+
+def _lines(axis: Any, what: str) -> list[Line]:
+    """Rows or columns. Unless it says otherwise, each is headed by the value of its first key, and named after it."""
+    if isinstance(axis, dict):
+        if len(axis) != 1:
+            raise InputError(f"{what}s must be {_AXIS.description}")
+        [(key, values)] = axis.items()
+        values = read_horizons(checked(axis, CLAIM)["N"]) if key == "N" else listed(values)
+        axis = [{key: value} for value in values[: MAX_CLAIMS + 1]]
+    if not axis:
+        raise InputError(f"it has no {what}s")
+    lines = []
+    for number, stated in enumerate(axis, 1):
+        with within(_place(what, stated, number)):
+            checked(stated, {**_SHARED, "head": TEXT})
+        keys = {key: stated[key] for key in stated if key not in ("name", "head")}
+        first = ", ".join(map(str, listed(next(iter(keys.values()), number))))
+        name = stated.get("name") or re.sub(r"[^\w.+-]+", "-", first).rstrip("-")
+        head = stated.get("head", Number(first) if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", first) else first)
+        lines.append(Line(name, head, keys))
+    _distinct([line.name for line in lines], f"{what}s")
+    return lines
+
+
+def _cell_keys(table: Mapping[str, Any], row: Line, column: Line) -> dict[str, Any]:
+    """The table's keys, replaced by the row's and the column's. Digits replace places, and the other way round."""
+    if both := [key for key in row.keys if key in column.keys]:
+        raise InputError(f"its row and its column both set {both[0]}")
+    own = {**row.keys, **column.keys}
+    left_out = ("note", "printed", *(("digits", "places") if own.keys() & {"digits", "places"} else ()))
+    return {key: table[key] for key in table if key in CLAIM and key not in left_out} | own
+
+
+def _grid(keys: Mapping[str, Any], models: Models, planning: Planning) -> Grid:
+    name = checked(keys, _TABLE, "name", "rows", "columns")["name"]
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}", name) or name.lower() in ("values", "certificate"):
+        raise InputError(
+            "its name is also its files', so takes letters, digits, - and _, and is not values or certificate"
+        )
+    rows, columns = _lines(keys["rows"], "row"), _lines(keys["columns"], "column")
+    if len(rows) * len(columns) > MAX_CLAIMS:
+        raise _too_many()
+    printed = keys.get("printed", [[""] * len(columns)] * len(rows))
+    if [len(line) for line in printed] != [len(columns)] * len(rows):
+        raise InputError(f'printed must have {len(rows)} rows of {len(columns)} values; "" leaves a cell unchecked')
+    cells = []
+    for row, line in zip(rows, printed):
+        for column, text in zip(columns, line):
+            own = {"name": f"{name}/{row.name}/{column.name}"} | ({} if text == "" else {"printed": text})
+            with within(f"cell {quoted(own['name'])}"):
+                cell = read_claim(checked(_cell_keys(keys, row, column) | own, CLAIM, "query"), models, planning)
+                if len(cell.horizons) > 1:
+                    raise InputError('a cell has one N; vary N along the rows or columns, as in rows.N = "25, 100"')
+            cells.append(cell._replace(swept=True))
+    corner = keys.get("corner", next(iter(rows[0].keys), ""))
+    return Grid(name, keys.get("caption", ""), keys.get("note", ""), corner, rows, columns, cells)
+
+
+def read_claims(path: str | os.PathLike[str], planning: Planning) -> ClaimsFile:
+    """Read and check a whole claims file. Nothing is computed yet."""
+    document = read_toml(path)
+    with within(str(path)):
+        stated = checked(document, _FILE).get("models", {})
+        checked(stated, dict.fromkeys(stated, TABLE))
+
+    @cache
+    def source(name: str) -> Mapping[str, Any]:
+        if name not in stated and name.endswith(".toml") and name.isprintable():
+            return read_toml(Path(path).parent / name)
+        known = stated if name in stated else read_toml(PAPER)["models"] | stated
+        if name not in known:
+            raise unknown("model", name, known)
+        return known[name]
+
+    models = Models(source)
+    for name in stated:
+        models.resolve({"model": name})
+    grids: list[Grid] = []
+    claims: list[Claim] = []
+    room = MAX_CLAIMS
+    for number, keys in enumerate(document.get("tables", []), 1):
+        with within(_place("table", keys, number)):
+            grids.append(_grid(keys, models, planning))
+        if (room := room - len(grids[-1].cells)) < 0:
+            raise _too_many()
+    for number, keys in enumerate(document.get("claims", []), 1):
+        with within(_place("claim", keys, number)):
+            claims += islice(_claims(keys, models, planning), room - len(claims) + 1)
+        if len(claims) > room:
+            raise _too_many()
+    for number, keys in enumerate(document.get("unchecked", []), 1):
+        with within(_place("unchecked statement", keys, number)):
+            checked(keys, _UNCHECKED, "statement", "reason")
+    file = ClaimsFile(document.get("title", ""), grids, claims, document.get("unchecked", []))
+    if not file.every_claim:
+        raise InputError(f"{path} has no [[claims]] and no [[tables]], so there is nothing to audit")
+    _distinct([grid.name.lower() for grid in grids], "tables")
+    _distinct([keys["name"] for keys in document.get("claims", [])], "claims")
+    _distinct([claim.name for claim in file.every_claim], "claims or cells")
+    return file

@@ -1,0 +1,105 @@
+"""The result of an audit, and how it is shown."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from exactprob.arithmetic import strongest
+from exactprob.display import Cell, Report, Table
+from exactprob.report.judging import Outcome, Standing
+
+
+def some(names: Sequence[str]) -> str:
+    """The first few, and how many more there are."""
+    return ", ".join(names) if len(names) <= 6 else f"{', '.join(names[:4])} and {len(names) - 4} more"
+
+
+class Part(NamedTuple):
+    """Outcomes that are shown as one table. `stated` heads the column of what they are judged against."""
+
+    title: str
+    stated: str
+    outcomes: Sequence[Outcome]
+
+    def table(self) -> Table:
+        columns: dict[str, list[Cell]] = {
+            "name": [each.name for each in self.outcomes],
+            "section": [each.section for each in self.outcomes],
+            self.stated: [each.stated for each in self.outcomes],
+            "recomputed": [each.recomputed for each in self.outcomes],
+            "verdict": [str(each.standing) for each in self.outcomes],
+            "method": [each.method for each in self.outcomes],
+        }
+        if len(set(columns["section"])) == 1:
+            del columns["section"]
+        columns = {head: cells for head, cells in columns.items() if any(cells)}
+        remarks = ((each.name, ". ".join(filter(None, [each.detail, each.note]))) for each in self.outcomes)
+        notes = [f"{name}: {remark}" for name, remark in remarks if remark]
+        return Table(list(columns), list(zip(*columns.values())), self.title, notes, wrap=True)
+
+
+@dataclass(frozen=True, repr=False)
+class Audit(Report):
+    """The verdicts on a claims file or a certificate. It is true if the audit passes."""
+
+    title: str
+    parts: Sequence[Part]
+    unchecked: Sequence[Mapping[str, Any]] = ()
+    remarks: Sequence[str] = ()
+
+    @property
+    def outcomes(self) -> dict[str, Outcome]:
+        """Each claim's and each cell's outcome, by name."""
+        return {each.name: each for part in self.parts for each in part.outcomes}
+
+    @property
+    def status(self) -> int:
+        """The exit status: 0 if it passes, 1 if something is refuted, and 3 if something is undecided."""
+        return strongest(each.standing.status for part in self.parts for each in part.outcomes)
+
+    def __bool__(self) -> bool:
+        return not self.status
+
+    def failures(self) -> "Audit":
+        """The same audit with only the outcomes that fail it."""
+        parts = [
+            part._replace(outcomes=[each for each in part.outcomes if each.standing.status]) for part in self.parts
+        ]
+        return Audit(self.title, parts)
+
+    def summary(self) -> list[str]:
+        """The counts of each verdict, and the names of whatever is not simply confirmed."""
+        outcomes = [each for part in self.parts for each in part.outcomes]
+        counts = Counter(each.standing for each in outcomes)
+        tally = [f"{counts[standing]} {standing}" for standing in Standing if counts[standing]]
+        tally += [f"{len(self.unchecked)} not checkable by computation"] * bool(self.unchecked)
+        lines = [f"{self.title or 'Summary'}: {', '.join(tally)}."]
+        for standing in Standing:
+            if (standing.status or standing is Standing.QUALIFIED) and counts[standing]:
+                names = [each.name for each in outcomes if each.standing is standing]
+                lines.append(f"{standing.value.capitalize()}: {some(names)}.")
+        return [*lines, *self.remarks]
+
+    def tables(self) -> list[Table]:
+        tables = [part.table() for part in self.parts if part.outcomes]
+        if self.unchecked:
+            heads = [key for key in ("section", "statement", "reason") if any(key in each for each in self.unchecked)]
+            rows = [[str(each.get(head, "")) for head in heads] for each in self.unchecked]
+            tables.append(Table(heads, rows, "Not checkable by computation", wrap=True))
+        return [*tables, Table([], [], notes=self.summary())]
+
+    def lines(self, format: str = "text") -> Iterator[str]:
+        """For programs, JSON and CSV have one flat row for each claim and each unchecked statement."""
+        if format not in ("json", "csv"):
+            return super().lines(format)
+        rows: list[list[Cell]] = [
+            [o.name, o.section, o.stated, o.recomputed, str(o.standing), o.method, o.detail, o.note]
+            for part in self.parts
+            for o in part.outcomes
+        ]
+        for each in self.unchecked:
+            place = [each.get("name"), str(each.get("section", ""))]
+            rows.append([*place, each["statement"], None, "unchecked", None, each["reason"], None])
+        heads = ["name", "section", "stated", "recomputed", "verdict", "method", "detail", "note"]
+        return Table(heads, [[cell or None for cell in row] for row in rows]).lines(format)
