@@ -13,7 +13,7 @@ from exactprob.arithmetic import Ball, Value, endpoints, precision, to_arb
 from exactprob.model import Problem, Row
 from exactprob.sums.exact import splitting
 from exactprob.sums.planner import Planning, plans
-from exactprob.sums.polya import odds, residues, tails
+from exactprob.sums.polya import odds, recurrence, residues, tails
 from exactprob.sums.polya.odds import Contour, Table
 from exactprob.sums.window import WindowSums
 
@@ -70,7 +70,7 @@ def test_larger_problems_agree_with_exact_sums_at_any_precision(step):
     rng = random.Random(step)
     for _ in range(80):
         problem = larger_problem(rng, step)
-        truth = exact_mass(splitting.ENGINE, problem)
+        truth = exact_mass(recurrence.ENGINE, problem)
         for bits in (2, rng.randint(3, 20), 100):
             ball = enclosed(problem, bits)
             assert holds(ball, truth) and tight(ball, truth, bits - 4), (problem, bits)

@@ -46,22 +46,18 @@ def _speeds(g: Sequence[int], width: float, pivot_bits: int, sums: int) -> _Spee
     return _Speeds(step, leaping, 2e-4 + STRIDE * n * k**2 * 2e-6 * (1 + k * pivot_bits / 50) + k * lags**2 * 2e-7)
 
 
-def _line_cost(problem: Problem, line: Line, pairs: bool) -> Cost:
-    """The cost of one run."""
-    N, (whole, step), k = problem.N, whole_weights(problem), len(line.g)
-    g, shapes = zip(*sorted(zip(line.g, (problem.step * weight for weight in whole))))
-    _, first, offsets, zeros = outline(shapes, g, N, abs(step))
+def _line_cost(line: Line, N: int, shapes: Sequence[int], q: int, width: float, pairs: bool) -> Cost:
+    """The cost of one run, for shapes times their denominator q, and terms of `width` bits."""
+    g, shapes = zip(*sorted(zip(line.g, shapes)))
+    k, (_, first, offsets, zeros) = len(g), outline(shapes, g, N, q)
     zeros = [zero for zero in zeros if zero <= line.hi]
-    width = term_bits(problem) + 1.44 * N * len(zeros)
+    width, clear = width + 1.44 * N * len(zeros), max([first, *zeros])
     pivot_bits = (max(map(abs, offsets)) + 1).bit_length()
     before, within = (_speeds(g, width, pivot_bits, sums) for sums in (0, k + pairs * k * (k - 1) // 2))
-    seconds = (
-        5e-5 + 2e-6 * k * k + 1e-8 * _lag_count(g) + (2e-7 + 5e-6 * len(zeros)) * N * (abs(step) > 1 or bool(zeros))
-    )
-    seconds += 10 * product_seconds(width + N * math.log2(N + 1) * (abs(step) > 1))
-    seconds += before.step * (sum(zero - first for zero in zeros) + max([first, *zeros]) - first)
-    done = max([first, *zeros])
-    seconds += before.seconds(max(line.lo - done, 0)) + within.seconds(max(line.hi - max(line.lo, done), 0))
+    start = 10 * product_seconds(width) + (q > 1 or bool(zeros)) * N * (5e-7 + 5e-6 * len(zeros))
+    seconds = 5e-5 + 2e-6 * k * k + 1e-8 * _lag_count(g) + start
+    seconds += before.step * sum(zero - first for zero in [*zeros, clear])
+    seconds += before.seconds(max(line.lo - clear, 0)) + within.seconds(max(line.hi - max(line.lo, clear), 0))
     return Cost(seconds, (_lag_count(g) * (len(zeros) + 1) + 4 * k * k + 10 * math.log2(N + 2)) * (width / 8 + 60))
 
 
@@ -71,9 +67,10 @@ def _route(problem: Problem, blocks: Sequence[Block]) -> tuple[Cost, list[Line],
     routes = [([line], False) for line in choices]
     if choices and len(problem.rows) == 1:
         routes.append(([Line.of(line.g, 0, line.lo - 1) for line in choices if line.lo], True))
-    priced = []
+    (whole, step), priced = whole_weights(problem), []
+    sizes = problem.N, [problem.step * weight for weight in whole], abs(step), term_bits(problem)
     for route, outside in routes:
-        costs = [_line_cost(problem, line, pairs) for line in route]
+        costs = [_line_cost(line, *sizes, pairs) for line in route]
         priced.append((Cost(sum(cost.seconds for cost in costs), max(cost.bytes for cost in costs)), route, outside))
     return min(priced, key=lambda each: each[0], default=None)
 

@@ -1,7 +1,8 @@
 """Digits at any N for two letters: a tail of the count is the chance that one Beta variable exceeds another."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from gmpy2 import mpq
 
@@ -38,9 +39,7 @@ def _bits(problem: Problem, bits: int) -> tuple[int, int]:
     return accuracy, accuracy + sizes + sizes.bit_length() + 24
 
 
-def _mass(problem: Problem | None, bits: int) -> Ball:
-    if problem is None or not problem.rows:
-        return Ball.of(int(problem is not None))
+def _mass(problem: Problem, bits: int) -> Ball:
     ((_, lo, hi),), (accuracy, working) = problem.rows, _bits(problem, bits)
 
     def at_least(s: int) -> Ball:
@@ -67,9 +66,18 @@ def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost |
     return Cost(seconds * len(blocks), working**2 / 8)
 
 
+def blockwise(problem: Problem, blocks: Sequence[Block], mass: Callable[[Problem], Ball]) -> Masses:
+    """Masses from a method for one window, which is asked about the draws that follow each block."""
+    masses = {}
+    for block in track(blocks, len(blocks), "blocks"):
+        rest = problem.after(block)
+        masses[block] = mass(rest) if rest and rest.rows else Ball.of(int(rest is not None))
+    return Masses(masses, 1)
+
+
 def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masses:
-    assert bits is not None
-    return Masses({block: _mass(problem.after(block), bits) for block in track(blocks, len(blocks), "tails")}, 1)
+    assert bits
+    return blockwise(problem, blocks, partial(_mass, bits=bits))
 
 
 ENGINE = Engine("polya-tails", False, _cost, _solve)
