@@ -1,5 +1,5 @@
 """Engines that enclose window masses, at a cost that hardly grows with N."""
 
-from exactprob.sums.certified import fourier
+from exactprob.sums.certified import counts, fourier
 
-ENGINES = fourier.ENGINES
+ENGINES = (*fourier.ENGINES, *counts.ENGINES)

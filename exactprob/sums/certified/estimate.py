@@ -82,7 +82,7 @@ def _one_window(N: int, rows: Sequence[Row], blocks: Sequence[Block], bits: int,
     )
     nodes = min(_exp(grid), _exp(peak) + (r < k - 1) * _exp(grid + chance)) + 1
     stiffness, letters = math.log(math.pi**2 * 2 * n / (k * level)) / 2, min(k - 1, 13)
-    plateau = spread + r * (2 - math.log(max(1 - math.sqrt(-math.expm1(-2 * level / n)), 0.02)))
+    plateau = spread + r * (1.1 - math.log(max(1 - math.sqrt(-math.expm1(-2 * level / n)), 0.02)))
     lattice = spread + 3 * r + (r - letters) * (stiffness - 1) if stiffness > 1 else plateau
     probes = min(_exp(min(plateau, lattice, grid)) + nodes ** (1 - 1 / r) * 8, nodes + _exp(plateau))
     probes *= level < 1.6 * n
@@ -90,7 +90,7 @@ def _one_window(N: int, rows: Sequence[Row], blocks: Sequence[Block], bits: int,
     characteristic = 25 + (min(9 * k, span) if r == 1 else k)
     cones = 1 + (r > 1) * (0.4 * coarseness if r == k - 1 else 0.5) ** (r - 1) * (r - 1)
     sides = sum(row.lo < row.hi for row in rows) + r - rank
-    kernel = 25 + 10 * min(sides, r) ** 2 * cones
+    kernel = 20 + 5 * min(sides, r) ** 2 * cones
     longest = max(map(block_size, blocks[:: len(blocks) // _SAMPLE + 1]))
     runs = min((1 + 3 * longest / math.sqrt(level * max(N - longest, 1))) ** r, len(blocks))
     each_block = 50 + nodes * (0.6 if r == 1 else 0.1)

@@ -21,7 +21,7 @@ from exactprob.progress import track
 from exactprob.sums.certified.cones import Cones, cones
 from exactprob.sums.certified.nodes import Grid, significant
 from exactprob.sums.certified.tilt import Marginal, above, floor, saddle, tilted
-from exactprob.sums.certified.waves import Waves
+from exactprob.sums.certified.waves import Waves, power
 from exactprob.sums.certified.work import Meter, working_precision
 from exactprob.sums.feasibility.lattice import (
     Vector,
@@ -252,13 +252,6 @@ class _Kernel:
                 values = list(map(truediv, values, factors[d]))
             total = list(map(add, total, values)) if total else values
         return total
-
-
-def power(base: acb, n: int) -> acb:
-    """base^n, by a logarithm that keeps away from its cut."""
-    if (real := base.real) > 0:
-        return (base.log() * n).exp()
-    return power(-base, n) * (-1) ** (n % 2) if real < 0 else base**n
 
 
 def _trapezoid(grid: Grid, nodes: list[Vector], kernel: _Kernel, starts: Sequence[Start], meter: Meter) -> list[arb]:

@@ -65,3 +65,10 @@ class Waves:
             inner = Waves({rest: column[i] for rest, column in columns.items()}, self._circles[1:])
             values.update(zip(sheet, inner.at([point[1:] for point in sheet])))
         return [values[point] for point in points]
+
+
+def power(base: acb, n: int) -> acb:
+    """base^n, by a logarithm that keeps away from its cut."""
+    if (real := base.real) > 0:
+        return (base.log() * n).exp()
+    return power(-base, n) * (-1) ** (n % 2) if real < 0 else base**n
