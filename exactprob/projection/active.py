@@ -81,6 +81,11 @@ def _degenerate(tilt: Tilt, faces: Sequence[Face], slacks: Sequence[int | None],
     shared = any(own.coordinates(face.g) is None and all(face.g is not w.g for w in weak) for face in close)
     tight = [face for face in (*active, *weak) if face.equality or not (shared or any(face is w for w in weak))]
     result = Tilt(tilt.mu, active, [a.ball(bits).mid() for a in tilt.multipliers], weak, tight)
+    if not result.multipliers[0].ball(bits).is_finite():
+        raise Undecided(
+            "which constraints hold the projection is undecided at the limit of precision: some differ only on"
+            " letters of vanishing probability, so leave one of those out, or widen the window"
+        )
     signs = all(face.equality or face.side * a > 0 for face, a in zip(active, result.multipliers[1:]))
     if not signs or any(slack != 1 for slack in result.slacks(clear)):
         raise Starved

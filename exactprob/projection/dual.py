@@ -11,7 +11,11 @@ from collections.abc import Sequence
 from flint import arb, arb_mat
 
 from exactprob.arithmetic import magnitude, to_arb, working_bits
+from exactprob.errors import LimitError
 from exactprob.projection.faces import Face, Vector
+
+MAX_EXPONENTIALS = 10**6
+"""The limit on letters × (bits/1000)^1.5, the cost of one tilt."""
 
 _MAX_STEPS = 400
 
@@ -30,6 +34,9 @@ class Dual:
     """The dual for faces held as equalities, at the working precision. Their g and 1 must be independent."""
 
     def __init__(self, mu: Vector, faces: Sequence[Face]) -> None:
+        if len(mu) * (working_bits() / 1000) ** 1.5 > MAX_EXPONENTIALS:
+            digits = int(300 * (MAX_EXPONENTIALS / len(mu)) ** (2 / 3))
+            raise LimitError(f"a projection on {len(mu)} letters is past its limit of about {digits} digits")
         self.mu = [to_arb(weight) for weight in mu]
         self.rows = [[arb(1)] * len(mu), *([to_arb(a) for a in face.g] for face in faces)]
         self.matrix = arb_mat(self.rows)

@@ -45,8 +45,8 @@ def too_many() -> LimitError:
 
 
 def faces_of(slabs: Sequence[Slab]) -> list[Face]:
-    """The faces of the slabs that have a g. The two faces of a slab share it."""
-    return [face for place, slab in enumerate(slabs) if slab.g is not None for face in _ends(slab, place, slab.g)]
+    """The faces of the slabs that have a g. Faces share one and the same g only if they come from one slab."""
+    return [face for place, slab in enumerate(slabs) if slab.g for face in _ends(slab, place, list(slab.g))]
 
 
 def letter_bounds(slabs: Sequence[Slab]) -> list[Face]:

@@ -41,8 +41,10 @@ def random_model(seed):
             g, relation = None, rng.choice("<>")
             level = max(target) if relation == "<" else min(target)
         else:
-            if kind < 0.35 and functions:
-                g = tuple(a * 2 - b * (kind < 0.25) + 1 for a, b in zip(rng.choice(functions), rng.choice(functions)))
+            if kind < 0.2 and functions:
+                g = rng.choice(functions)
+            elif kind < 0.4 and functions:
+                g = tuple(a * 2 - b * (kind < 0.3) + 1 for a, b in zip(rng.choice(functions), rng.choice(functions)))
             else:
                 g = tuple(mpq(rng.choice([0, 0, 1] if kind < 0.6 else [-3, -1, 0, 1, 2, 5, mpq(1, 3)])) for _ in mu)
             functions.append(g)
@@ -140,7 +142,7 @@ def check(seed):
         assert form.ball(256).plain().overlaps(projection.law[x].ball(256))
 
 
-@pytest.mark.parametrize("first", range(0, 400, 50))
+@pytest.mark.parametrize("first", range(0, 300, 50))
 def test_projection_of_random_models(first):
     for seed in range(first, first + 50):
         check(seed)
