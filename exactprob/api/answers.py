@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from exactprob.api.horizon import Horizon
 from exactprob.api.model import Model
 from exactprob.api.register import Queries
 from exactprob.arithmetic import Value
@@ -29,6 +30,7 @@ class Answer(NamedTuple):
     exact: Math | None = None
     note: str | None = None
     status: int = 0
+    explanation: str | None = None
 
 
 def shown(value: Value, style: Style) -> tuple[str, Math | None, str | None]:
@@ -55,6 +57,7 @@ class Question(NamedTuple):
     style: Style = Style()
     engine: str | None = None
     max_cost: object = DEFAULT_MAX_COST
+    explain: bool = False
 
     def subject(self, N: int | None) -> Queries:
         return self.model if N is None else self.model.at(N, engine=self.engine, max_cost=self.max_cost)
@@ -75,4 +78,6 @@ class Question(NamedTuple):
                 answers.append(Answer(text, N, note="empty window"))
             except ExactprobError as refusal:
                 answers.append(Answer(text, N, note=str(refusal), status=refusal.status))
+        if self.explain and isinstance(subject, Horizon):
+            answers[-1] = answers[-1]._replace(explanation=str(subject.explain()))
         return answers

@@ -3,9 +3,9 @@
 import math
 import numbers
 import re
-from contextlib import AbstractContextManager
+import threading
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from flint import arb, ctx, fmpq, fmpz
 from gmpy2 import mpfr, mpq, mpz
@@ -22,9 +22,22 @@ MAX_INPUT_DIGITS = 100_000
 _DECIMAL = re.compile(r"([-+]?)(?=\.?\d)(\d*)\.?(\d*)(?:[eE]([-+]?\d{1,30}))?", re.ASCII)
 
 
-def precision(bits: int) -> AbstractContextManager[Any]:
-    """A context in which balls are computed with `bits` bits."""
-    return ctx.workprec(bits)
+class precision:
+    """A context in which balls are computed with `bits` bits. Threads share flint's precision, so they take turns."""
+
+    __slots__ = ("before", "bits")
+    _turn = threading.RLock()
+
+    def __init__(self, bits: int) -> None:
+        self.bits = bits
+
+    def __enter__(self) -> None:
+        self._turn.acquire()
+        self.before, ctx.prec = ctx.prec, max(self.bits, 2)
+
+    def __exit__(self, *exception: object) -> None:
+        ctx.prec = self.before
+        self._turn.release()
 
 
 def working_bits() -> int:

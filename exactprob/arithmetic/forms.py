@@ -192,14 +192,14 @@ class Form:
             if isinstance(atom.argument, Form):
                 yield from atom.argument.atoms()
 
-    def expanded(self, max_bits: int = MAX_EXACT_BITS) -> Form:
+    def expanded(self) -> Form:
         """The same form with the whole powers of integers multiplied out, as they are shown to users."""
 
         def expand(terms: Polynomial) -> Polynomial:
             total: Polynomial = {}
             for monomial, c in terms.items():
                 whole = {a: int(p.numerator // p.denominator) for a, p in monomial if a.kind == "integer"}
-                if sum(abs(p) * a.argument.bit_length() for a, p in whole.items()) > max_bits:
+                if sum(abs(p) * a.argument.bit_length() for a, p in whole.items()) > MAX_EXACT_BITS:
                     raise too_large()
                 rest = frozenset((a, p - whole.get(a, 0)) for a, p in monomial if p != whole.get(a, 0))
                 _add_into(total, {rest: c}, prod(mpq(a.argument) ** p for a, p in whole.items()))

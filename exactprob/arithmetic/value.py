@@ -12,7 +12,7 @@ from flint import arb, fmpq, fmpz
 from gmpy2 import mpq, mpz
 
 from exactprob.arithmetic.balls import Ball
-from exactprob.arithmetic.convert import MAX_EXACT_BITS, Rational, magnitude, precision, rational, size, to_fraction
+from exactprob.arithmetic.convert import Rational, magnitude, precision, rational, size, to_fraction
 from exactprob.arithmetic.forms import Form
 from exactprob.arithmetic.formula import Constant, Enclosed, Formula, Leaf
 from exactprob.arithmetic.printing import to_sympy, written
@@ -251,11 +251,11 @@ class Value:
         """The closed form. Raises NotExact if there is none, and LimitError if it is out of reach."""
         return self.formula.closed_form()
 
-    def rational(self, max_bits: int = MAX_EXACT_BITS) -> mpq:
+    def rational(self) -> mpq:
         """The value as a gmpy2 rational; see `exact`."""
         if self.constant is not None:
             return self.constant
-        if (q := self.form().expanded(max_bits).rational()) is None:
+        if (q := self.form().expanded().rational()) is None:
             raise NotExact("the exact form of this value is not a fraction; use sympy() for it, or decimal()")
         return q
 

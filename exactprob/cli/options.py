@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, TypeVar
+from contextlib import AbstractContextManager, nullcontext
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -13,6 +14,9 @@ from exactprob.display import FORMATS
 from exactprob.errors import InputError
 from exactprob.sums import DEFAULT_MAX_COST, ENGINES
 from exactprob.syntax import read_horizons
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -70,6 +74,10 @@ style_options = together(
     option("--round", type=click.Choice(DIRECTIONS), default="nearest", help="Ties go to even; down is toward -∞."),
     click.option("--exact", is_flag=True, help="The exact form."),
 )
+parallel_options = together(
+    option("--jobs", type=click.IntRange(1, 256), default=1, metavar="J", help="Processes for a sweep. By default 1."),
+    option("--scheduler", metavar="ADDRESS", help="Run a sweep on the workers of this Dask scheduler."),
+)
 format_option = option("--format", type=click.Choice(list(FORMATS)), default="text", help="By default text.")
 
 
@@ -92,6 +100,17 @@ def horizons_from(options: dict[str, Any]) -> list[int]:
         if re.fullmatch(r"[0-9](,[0-9]{3})+", text):
             tell(f"note: -N {text} is a list of horizons; for one number write {text.replace(',', '')}")
     return horizons
+
+
+def executor_from(options: dict[str, Any]) -> AbstractContextManager["Executor | None"]:
+    """The executor that `parallel_options` describe, for the length of a block."""
+    if options["scheduler"] is None and options["jobs"] == 1:
+        return nullcontext()
+    if options["scheduler"] is not None and options["jobs"] > 1:
+        raise InputError("give --jobs or --scheduler, not both")
+    from exactprob.cli import workers
+
+    return workers.processes(options["jobs"]) if options["jobs"] > 1 else workers.cluster(options["scheduler"])
 
 
 class QueryCommand(click.Command):

@@ -2,19 +2,17 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import Any
 
 import click
 
-from exactprob.api import OPTIONS, QUERIES, Horizon
+from exactprob.api import OPTIONS, QUERIES, Horizon, sweep
 from exactprob.api.answers import Answer, Question, Style
 from exactprob.arithmetic import strongest
+from exactprob.arithmetic.value import DEFAULT_DIGITS
 from exactprob.cli import options
 from exactprob.cli.terminal import emit, tell
 from exactprob.display import Cell, Number, Table
-from exactprob.errors import InputError
-from exactprob.progress import track
 
 
 class _Command(options.QueryCommand):
@@ -41,12 +39,12 @@ def _records(rows: Iterable[list[Answer]], question: Question, *, notes: bool) -
     return Table(columns, (cells(answer) for row in rows for answer in row))
 
 
-def _one_horizon(question: Question, N: int | None, format: str, *, explain: bool) -> None:
+def _one_horizon(question: Question, N: int | None, format: str) -> None:
     subject = question.subject(N)
     try:
         answers = question.answers(subject)
     finally:
-        if explain and isinstance(subject, Horizon):
+        if question.explain and isinstance(subject, Horizon):
             print(subject.explain(), file=sys.stderr)
     if format in ("json", "csv"):
         emit(_records([answers], question, notes=any(answer.note for answer in answers)).lines(format))
@@ -59,27 +57,26 @@ def _one_horizon(question: Question, N: int | None, format: str, *, explain: boo
             tell(f"{answer.query} is {answer.note}")
 
 
-def _sweep(question: Question, horizons: list[int], format: str) -> int:
-    rows = map(question.row, track(horizons, len(horizons), "horizons"))
-    first = next(rows)
-    for answer in first:
-        if answer.status == InputError.status:
-            raise InputError(answer.note)
+def _sweep(question: Question, horizons: list[int], rows: Iterable[list[Answer]], format: str) -> int:
     statuses: set[int] = set()
 
     def watched() -> Iterator[list[Answer]]:
-        for row in chain([first], rows):
+        for row in rows:
             yield row
             for answer in row:
-                if answer.status and answer.status not in statuses:
+                if (answer.status and answer.status not in statuses) or (answer.decimal and answer.note):
                     tell(f"{answer.query} at N = {answer.N}: {answer.note}")
+                if answer.explanation:
+                    print(answer.explanation, file=sys.stderr)
                 statuses.add(answer.status)
 
     if format in ("json", "csv"):
         table = _records(watched(), question, notes=True)
     else:
         cells = ([Number(str(row[0].N)), *map(_cell, row)] for row in watched())
-        table = Table(["N", *question.queries], cells, widths=[len(str(max(horizons)))])
+        width = max((question.style.places or question.style.digits or DEFAULT_DIGITS) + 6, 12)
+        widths = [len(str(max(horizons))), *[width] * len(question.queries)]
+        table = Table(["N", *question.queries], cells, widths=widths)
     emit(table.lines(format))
     return strongest(statuses)
 
@@ -91,8 +88,9 @@ def _sweep(question: Question, horizons: list[int], format: str) -> int:
 @options.style_options
 @options.format_option
 @click.option("--explain", is_flag=True, help="Show the integer window, the engine and its estimated cost.")
+@options.parallel_options
 @options.planning_options
-def command(queries: tuple[str, ...], format: str, explain: bool, **given: Any) -> int:
+def command(queries: tuple[str, ...], format: str, **given: Any) -> int:
     """Evaluate queries, exactly or to proved digits.
 
     \b
@@ -102,9 +100,11 @@ def command(queries: tuple[str, ...], format: str, explain: bool, **given: Any) 
     """
     style = Style(*(given[key] for key in Style._fields))
     settings = {key: given[key] for key in OPTIONS}
-    question = Question(options.model_from(given), queries, settings, style, given["engine"], given["max_cost"])
+    planning = [given[key] for key in ("engine", "max_cost", "explain")]
+    question = Question(options.model_from(given), queries, settings, style, *planning)
     horizons = options.horizons_from(given)
     if len(horizons) > 1:
-        return _sweep(question, horizons, format)
-    _one_horizon(question, horizons[0] if horizons else None, format, explain=explain)
+        with options.executor_from(given) as executor:
+            return _sweep(question, horizons, sweep.rows(question, horizons, executor), format)
+    _one_horizon(question, horizons[0] if horizons else None, format)
     return 0

@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from itertools import pairwise
 
+from flint import arb
 from gmpy2 import mpq
 
-from exactprob.arithmetic import RELATIONS, Value, maximum, minimum, pi, product, rational, total
+from exactprob.arithmetic import RELATIONS, Value, maximum, minimum, pi, product, rational, size, total
 from exactprob.arithmetic.convert import MAX_INPUT_DIGITS
 from exactprob.errors import InputError, LimitError, NotExact, quoted, unknown
 from exactprob.syntax.parser import Node, parse
@@ -104,12 +105,23 @@ def read_rational(source: object, what: str, names: Mapping[str, Value] | None =
     if number.constant is not None:
         return number.constant
     shown = quoted(source.text if isinstance(source, Node) else source)
+    if (node := _tree(source)) and not _digits(node, names or {}) < 2 * MAX_INPUT_DIGITS:
+        raise LimitError(f"{what}: {shown} is past the limit of {MAX_INPUT_DIGITS} digits for a number")
     try:
-        return number.rational(max_bits=MAX_INPUT_DIGITS * 10 // 3)
+        return number.rational()
     except NotExact:
         raise InputError(f"{what} must be rational, and {shown} is not") from None
-    except LimitError:
-        raise LimitError(f"{what}: {shown} is past the limit of {MAX_INPUT_DIGITS} digits for a number") from None
+
+
+def _digits(node: Node, names: Mapping[str, Value]) -> arb:
+    """About the most digits that working out an expression exactly can take, known before it is tried."""
+    if node.kind == "power":
+        return _digits(node.args[0], names) * abs(evaluate(node.args[1], names).ball(64)).max(1)
+    if node.kind == "call" and node.head == "exp":
+        return abs(evaluate(node.args[0], names).ball(64))
+    if node.args:
+        return sum((_digits(arg, names) for arg in node.args), arb(0))
+    return arb(size(evaluate(node, names).constant or 0)) * 3 / 10
 
 
 def whole(number: mpq, what: str, least: int, most: int) -> int:

@@ -1,0 +1,40 @@
+"""`exactprob plot`."""
+
+from typing import Any
+
+import click
+
+from exactprob.api import OPTIONS
+from exactprob.cli import options
+from exactprob.errors import InputError
+from exactprob.report.plot import plot
+
+
+@click.command("plot", cls=options.QueryCommand)
+@click.argument("queries", nargs=-1, required=True, metavar="QUERY...")
+@options.model_options
+@options.query_options
+@options.option("--out", metavar="FILE", default="plot.svg", help="An .svg, .pdf or .png file. By default plot.svg.")
+@click.option("--label", "labels", multiple=True, metavar="TEXT", help="A query's name in the legend, once for each.")
+@options.option("--title", metavar="TEXT", default="", help="Above the plot.")
+@options.option("--ylabel", metavar="TEXT", default="", help="Beside the vertical axis.")
+@click.option("--log-x/--linear-x", default=None, help="By default an axis is logarithmic where that fits.")
+@click.option("--log-y/--linear-y", default=None)
+@options.parallel_options
+@options.planning_options
+def command(queries: tuple[str, ...], labels: tuple[str, ...], **given: Any) -> None:
+    """Plot queries against N.
+
+    \b
+    Example:
+      exactprob plot tv_total master_bound --model bernoulli -N 25..1600:*2 -m 5 --out bounds.pdf
+    """
+    if labels and len(set(labels)) != len(queries):
+        raise InputError(f"give a different --label for each of the {len(queries)} queries, or none")
+    model, horizons = options.model_from(given), options.horizons_from(given)
+    if not horizons:
+        raise InputError("a plot needs horizons, such as -N 25..1600:25")
+    passed = (*OPTIONS, "out", "title", "ylabel", "log_x", "log_y", "engine", "max_cost")
+    with options.executor_from(given) as executor:
+        named = dict(zip(labels or queries, queries))
+        plot(model, named, horizons, executor=executor, **{key: given[key] for key in passed})

@@ -1,0 +1,143 @@
+"""Queries against N. The points are proved digits; only their places on the page are floats."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import cycle
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from exactprob.api import Model
+from exactprob.api.sweep import sweep
+from exactprob.display.cells import plain
+from exactprob.errors import InputError, LimitError
+from exactprob.report.figures import COLOURS, figure_format, new_figure, save_figure
+from exactprob.syntax import read_horizons
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_FLOAT_DECADES = 100
+"""Past this decimal exponent, a value is drawn by its logarithm."""
+_WIDE = 1.5
+"""Values that span more decades than this get a logarithmic axis."""
+_DASHES = ("-", (0, (5, 2)), (0, (5, 2, 1, 2)), (0, (1, 1.5)))
+
+
+class _Curve(NamedTuple):
+    label: str
+    decimals: list[str | None]
+    """None where the window is empty."""
+
+
+def _decades(decimal: str | None) -> float:
+    """log10 of a decimal's size, whatever its exponent, and NaN for 0 and for a gap."""
+    mantissa, _, exponent = (decimal or "0").partition("e")
+    return math.log10(abs(float(mantissa))) + float(exponent or 0) if float(mantissa) else math.nan
+
+
+def _curves(model: Model, queries: Mapping[str, Any], horizons: list[int], options: dict[str, Any]) -> list[_Curve]:
+    """One sweep for each model, so that its queries share their work."""
+    asked = {label: (model, each) if isinstance(each, str) else each for label, each in queries.items()}
+    curves = {label: _Curve(label, []) for label in asked}
+    for subject in dict.fromkeys(subject for subject, _ in asked.values()):
+        labels = [label for label, (owner, _) in asked.items() if owner is subject]
+        answers = sweep(subject, [asked[label][1] for label in labels], horizons, digits=12, **options)
+        for label, answer in zip(cycle(labels), answers):
+            if answer.status:
+                refusal = InputError if answer.status == InputError.status else LimitError
+                raise refusal(f"{answer.query} at N = {answer.N}: {answer.note}")
+            curves[label].decimals.append(answer.decimal)
+    if not any(decimal for curve in curves.values() for decimal in curve.decimals):
+        raise InputError("the window is empty at every N, so there is nothing to plot")
+    return list(curves.values())
+
+
+def _heights(axes: Axes, curves: Sequence[_Curve], log: bool | None) -> tuple[list[list[float]], bool]:
+    """Each curve's heights, and whether the axis has no place for 0. It sets the axis to match."""
+    from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+    decimals = [decimal for curve in curves for decimal in curve.decimals if decimal]
+    decades = [d for d in map(_decades, decimals) if not math.isnan(d)] or [0.0]
+    signs = {decimal.startswith("-") for decimal in decimals if not math.isnan(_decades(decimal))}
+    least, most = min(decades), max(decades)
+    if log is None:
+        log = len(signs) == 1 and (most - least > _WIDE or abs(most) > _FLOAT_DECADES)
+    if not log:
+        if abs(most) > _FLOAT_DECADES:
+            raise InputError("these values are past the range of a linear axis; plot their logarithm")
+        axes.ticklabel_format(axis="y", useOffset=False, useMathText=True)
+        return [[float(decimal or "nan") for decimal in curve.decimals] for curve in curves], False
+    if len(signs) > 1:
+        raise InputError("a logarithmic axis needs values of one sign")
+    heights = [[_decades(decimal) for decimal in curve.decimals] for curve in curves]
+    if signs != {True} and max(-least, most) <= _FLOAT_DECADES:
+        axes.set_yscale("log")
+        return [[10**height for height in curve] for curve in heights], True
+    if least * most > 0 and max(least / most, most / least) > 1000:
+        axes.set_yscale("symlog", linthresh=min(abs(least), abs(most)))
+        axes.yaxis.get_major_locator().set_params(numticks=8)  # type: ignore[call-arg]
+    else:
+        axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda power, _: f"${'-' * (True in signs)}10^{{{_tex(power)}}}$"))
+    axes.yaxis.set_inverted(True in signs)
+    return heights, True
+
+
+def _tex(power: float) -> str:
+    """
+    >>> _tex(-2000.0), _tex(-1e12)
+    ('-2000', '-10^{12}')
+    """
+    mantissa, _, exponent = f"{power:g}".partition("e")
+    if not exponent:
+        return mantissa
+    return (mantissa[:-1] if mantissa in ("1", "-1") else rf"{mantissa}\times") + f"10^{{{int(exponent)}}}"
+
+
+def plot(
+    model: Model,
+    queries: str | Iterable[str] | Mapping[str, str | tuple[Model, str]],
+    N: object,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    title: str = "",
+    ylabel: str = "",
+    log_x: bool | None = None,
+    log_y: bool | None = None,
+    **options: Any,
+) -> Figure:
+    """A matplotlib figure of queries against N, which is also saved to `out` as SVG, PDF or PNG.
+
+    A mapping gives each query its label, and may pair it with a model of its own. An axis is logarithmic where
+    that fits, unless `log_x` or `log_y` decides. Other options are those of `sweep`. An empty window leaves a gap.
+    """
+    if out is not None:
+        figure_format(Path(out))
+    if not isinstance(queries, Mapping):
+        queries = {text: text for text in ([queries] if isinstance(queries, str) else queries)}
+    horizons = sorted(set(read_horizons(N)))
+    with new_figure(5.6, 3.6) as figure:
+        curves, axes = _curves(model, queries, horizons, options), figure.add_subplot()
+        heights, no_zero = _heights(axes, curves, log_y)
+        lines, labels = [], []
+        for curve, ys, colour, dashes, marker in zip(curves, heights, cycle(COLOURS), cycle(_DASHES), cycle("osD^v")):
+            gaps = any(map(math.isnan, ys))
+            marked = gaps or (len(ys) <= 25 and (len(ys) == 1 or len(set(ys)) > 1))
+            style: dict[str, Any] = {"c": colour, "ls": dashes if len(ys) < 100 else "-", "marker": marker * marked}
+            lines += axes.plot([float(n) for n in horizons], ys, markersize=3.5 if len(ys) < 100 else 1.5, **style)
+            labels.append(plain(curve.label) + " (0 where not drawn)" * (no_zero and "0" in curve.decimals))
+        if math.log10(horizons[-1] / horizons[0]) > _WIDE if log_x is None else log_x:
+            axes.set_xscale("log")
+        axes.set_xlabel("$N$")
+        axes.set_ylabel(plain(ylabel) or (labels[0] if len(labels) == 1 else ""), parse_math=False)
+        axes.set_title(plain(title), parse_math=False)
+        axes.grid(color="0.92", linewidth=0.6)
+        for text in axes.legend(lines, labels).get_texts() if len(labels) > 1 else ():
+            text.set_parse_math(False)
+    if out is not None:
+        save_figure(figure, Path(out))
+    return figure

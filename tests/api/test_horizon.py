@@ -1,0 +1,62 @@
+from fractions import Fraction
+
+import pytest
+
+import exactprob as ep
+from exactprob.sums import Cost, Planning, planner
+from exactprob.sums.engine import Engine
+
+DICE = ep.Model("Die(6)", "mean(x) = 4.5", "N^(-1/2)")
+
+
+@pytest.mark.parametrize(("N", "ask"), [(10**9, lambda value: value.decimal(30)), (2000, lambda value: value.exact())])
+def test_one_run_serves_the_window_and_every_single_letter(N, ask):
+    horizon = DICE.at(N)
+    ask(horizon.prob())
+    assert sum(float(ask(horizon.block(x))) for x in range(1, 7)) == pytest.approx(1)
+    assert len(horizon.law.plans) == 1
+
+
+def test_letters_are_given_in_any_usual_way():
+    horizon = ep.Model(ep.Urn(2, 1), alphabet=[-1, 0.5]).at(3)
+    for letters in ([-1, 0.5], [[-1, Fraction(1, 2)]], ["-1", "1/2"], ["-1, 1/2"]):
+        assert horizon.block(*letters).exact() == Fraction(1, 3)
+    assert horizon.predict(-1, given=0.5).exact() == 1
+
+
+def test_equal_masses_cancel_at_any_horizon():
+    horizon = ep.Model("Die(6)/4 + 3/4*Proportional(1, 1, 1, 1, 1, 1)", "mean(x) >= 4").at(10**15)
+    assert horizon.weight(1).exact() == Fraction(1, 4)
+    assert horizon.conditional("mean(x) >= 3").exact() == 1
+
+
+def test_rate_is_the_least_over_the_prior_s_support():
+    where = "freq(1) >= 1/2"
+    assert ep.Model("Proportional(1, 3)/3 + Proportional(1, 7)/3 + Proportional(0, 1)/3", where).rate() == (
+        ep.Value.of(Fraction(4, 3)).log() / 2
+    )
+    assert ep.Model("Proportional(1, 3)/2 + Dirichlet(1, 9)/2", where).rate().exact() == 0
+
+
+def test_values_and_laws_display_in_jupyter():
+    horizon = ep.Model("Die(2)").at(2)
+    assert r"\frac{1}{4}" in horizon.block(1, 2)._repr_latex_()
+    assert "<th>count(2)</th>" in horizon.block_law(2)._repr_html_()
+
+
+def test_the_planner_turns_to_the_next_engine_when_one_gives_up(monkeypatch):
+    def give_up(*_):
+        raise ep.LimitError("past the limit")
+
+    monkeypatch.setitem(planner.ENGINES, "hasty", Engine("hasty", True, lambda *_: Cost(1e-12), give_up))
+    model = ep.Model("Die(6)", "sum(x) = 7")
+    assert model.at(2).prob().exact() == Fraction(1, 6)
+    with pytest.raises(ep.LimitError):
+        model.at(2, engine="hasty").prob().exact()
+
+
+def test_a_refusal_gives_the_estimate():
+    with pytest.raises(ep.LimitError, match=r"300 s, past the limit of 120 s; try less, or raise .* --max-cost"):
+        Planning().admit(Cost(300), "the sum", "try less")
+    with pytest.raises(ep.LimitError, match="9 GB of memory"):
+        Planning().admit(Cost(1, 9e9), "the sum", "try less")

@@ -1,0 +1,121 @@
+"""What only a whole process shows: signals, pipes, disks, terminals and caps on memory and time."""
+
+import os
+import pty
+import resource
+import shlex
+import signal
+import subprocess
+import sys
+import termios
+
+import pytest
+from commands import PROGRAM, process, run
+
+from exactprob import InputError
+from exactprob.report.files import write_files
+
+LONG_SWEEP = "value tv_total --model brandeis -N 100..10^6 -m 3"
+
+
+def start(line, **settings):
+    settings = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | settings
+    return subprocess.Popen([*PROGRAM, *shlex.split(line)], **settings)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_ctrl_c_ends_the_command_and_its_workers(jobs):
+    with start(f"{LONG_SWEEP} --jobs {jobs}") as command:
+        assert "tv_total" in command.stdout.readline()
+        command.send_signal(signal.SIGINT)
+        # The pipes close only once every worker has gone too.
+        assert command.communicate(timeout=60)[1] == ""
+    assert command.returncode == -signal.SIGINT
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_closed_pipe_ends_quietly(jobs):
+    with start(f"{LONG_SWEEP} --jobs {jobs}") as command:
+        command.stdout.readline()
+        command.stdout.close()
+        assert (command.wait(60), command.stderr.read()) == (141, "")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="this system has no device that is always full")
+def test_a_full_disk_under_stdout():
+    with open("/dev/full", "w") as full:
+        outcome = process("value prob --model bernoulli -N 5", stdout=full)
+    assert (outcome.status, outcome.err) == (2, "exactprob: cannot write the output: No space left on device\n")
+
+
+def test_a_write_that_fails_leaves_the_earlier_files(tmp_path):
+    (tmp_path / "values.tex").write_text("earlier")
+    small_disk = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))  # noqa: E731
+    for folder in (tmp_path, tmp_path / "new" / "deeper"):
+        outcome = process(f"reproduce --out {folder}", preexec_fn=small_disk)
+        assert (outcome.status, outcome.err.count("\n")) == (2, 1)
+        assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"values.tex": "earlier"}
+
+
+def test_a_folder_that_cannot_be_made(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match="cannot write"):
+        write_files({tmp_path / "first": b"1", tmp_path / "file" / "second": b"2"})
+    assert [path.name for path in tmp_path.iterdir()] == ["file"]
+
+
+def test_long_work_shows_progress_on_a_terminal():
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    with start(LONG_SWEEP, stdout=subprocess.DEVNULL, stderr=terminal) as command:
+        os.close(terminal)
+        shown = b""
+        try:
+            while b"horizons" not in shown:
+                shown += os.read(screen, 1000)
+        finally:
+            command.kill()
+            os.close(screen)
+    assert b"%" in shown
+
+
+def capped():
+    resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
+    resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "prob --model brandeis -N 10^10^10",
+        "prob --model brandeis -N 1..10^50",
+        "prob --model brandeis -N 10^15 --exact",
+        "prob --prior 'Die(10^12)' -N 5",
+        "prob --prior 'Bernoulli(3^-10^12)' -N 5",
+        "prob --model beta -N 5 --digits 1000000000",
+        f"'{'(' * 5000}prob{')' * 5000}' --model beta -N 5",
+        "prob --prior 'Die(6)' --where 'mean(x^10^9) = 1' -N 5",
+        "prob --prior 'Bernoulli(1/3)' --where 'sum(x) = 0' -N 10^15 --exact",
+        "2^2^2^2^2^2 --model beta",
+        "prob --prior 'Dirichlet(1/2, 1/3, 1/5, 1/7)' --where 'mean(x) = 2' --where 'mean(x^2) = 5' --window 0.1 -N 10^12",
+    ],
+    ids=lambda line: line[:50],
+)
+def test_work_past_a_limit_is_refused_under_a_cap_on_memory_and_time(line):
+    outcome = process(f"value {line}", preexec_fn=capped)
+    assert (outcome.status, outcome.out, outcome.err.count("\n")) == (3, "", 1)
+    assert "limit" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("module", "line", "extra"),
+    [
+        ("matplotlib", "plot prob --model beta -N 1..3", "plot"),
+        ("distributed", "value prob --model beta -N 1..3 --scheduler x", "cluster"),
+    ],
+)
+def test_a_missing_extra_names_the_install_command(module, line, extra, monkeypatch):
+    monkeypatch.setitem(sys.modules, module, None)
+    outcome = run(line)
+    assert outcome.status == 2
+    assert f'pip install ".[{extra}]"' in outcome.err

@@ -1,0 +1,100 @@
+"""One seeded model against the naive sum, or the engines against each other. The tests and the campaign share these."""
+
+import random
+from collections import Counter
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
+from fractions import Fraction
+
+import pytest
+from models import random_condition, random_model
+
+import exactprob as ep
+from exactprob.sums import ENGINES
+
+ROUNDINGS = {"nearest": ROUND_HALF_EVEN, "down": ROUND_FLOOR, "up": ROUND_CEILING}
+
+
+def rounded(q, digits, direction="nearest"):
+    """Python's decimal division is correctly rounded."""
+    context = Context(digits, ROUNDINGS[direction], Emin=-(10**17), Emax=10**17)
+    return context.divide(Decimal(q.numerator), Decimal(q.denominator))
+
+
+def assert_agrees(rng, ask, truth):
+    """Digits first, so that they do not simply follow from the exact value."""
+    digits, direction = rng.choice([1, 2, 3, 15, 30, 45]), rng.choice(list(ROUNDINGS))
+    value = ask()
+    assert Decimal(value.decimal(digits, round=direction)) == rounded(truth, digits, direction)
+    assert value.exact() == truth
+
+
+def against_sequences(seed):
+    """Every rational query of a small model. Returns what kind of model it was."""
+    rng = random.Random(seed)
+    naive = random_model(rng)
+    horizon, letters, N = ep.Model(**naive.keys).at(naive.N), naive.alphabet, naive.N
+    assert_agrees(rng, horizon.prob, naive.total())
+    assert dict(horizon.types()) == naive.types()
+    if not naive.total():
+        with pytest.raises(ep.EmptyWindow):
+            horizon.block(letters[0])
+        return Counter(["empty window"])
+    block = tuple(rng.choices(range(len(letters)), k=rng.randint(1, N)))
+    assert_agrees(rng, lambda: horizon.block(*(letters[x] for x in block)), naive.total(given=block) / naive.total())
+    given, x = rng.choice(naive.outcomes)[1][: rng.randrange(N)], rng.randrange(len(letters))
+    seen = [letters[y] for y in given]
+    assert_agrees(rng, lambda: horizon.predict(letters[x], seen), naive.mean(lambda i, s: s[len(given)] == x, given))
+    place = rng.randrange(len(naive.components))
+    assert_agrees(rng, lambda: horizon.weight(place + 1, seen), naive.mean(lambda i, s: i == place, given))
+    extra = random_condition(rng, letters, N, naive.counts(rng.choice(naive.outcomes)[1]))
+    assert_agrees(rng, lambda: horizon.conditional(extra.text), naive.mean(lambda i, s: extra.holds(naive.counts(s))))
+    if all(step >= 0 for _, _, step in naive.components):
+        mean, square = (naive.moment(x, order, given) for order in (1, 2))
+        assert_agrees(rng, lambda: horizon.posterior_mean(letters[x], seen), mean)
+        assert_agrees(rng, lambda: horizon.posterior_sd(letters[x], seen) ** 2, square - mean**2)
+    return Counter(["against sequences"]) + engines_agree(rng, naive, naive.total(), block, naive.total(given=block))
+
+
+def engines_agree(rng, naive, prob, block, joint, max_cost=2):
+    """Force each engine that applies. A ball must hold the truth at any precision, and be tight at a high one."""
+    model, ran = ep.Model(**naive.keys), Counter()
+    for name, engine in ENGINES.items():
+        horizon = model.at(naive.N, engine=name, max_cost=max_cost)
+        try:
+            pairs = [(horizon.prob(), prob)]
+            pairs += [(horizon.block(*(naive.alphabet[x] for x in block)), joint / prob)] if prob else []
+            for value, truth in pairs:
+                if engine.exact:
+                    assert value.exact() == truth, name
+                    continue
+                for bits in (rng.randint(2, 40), 128):
+                    ball = value.ball(bits)
+                    if ball.is_finite():
+                        middle, radius = (Fraction(int(q.p), int(q.q)) for q in (ball.mid().fmpq(), ball.rad().fmpq()))
+                        assert abs(middle - truth) <= radius, name
+        except ep.LimitError:
+            continue
+        except ep.InputError as refusal:
+            assert "does not apply" in str(refusal)
+            continue
+        ran.update({plan.engine.name for plan in horizon.law.plans})
+    return ran
+
+
+def against_each_other(seed):
+    """A model too large for the naive sum: the planner's exact values, against its digits and every other engine."""
+    rng = random.Random(seed)
+    naive = random_model(rng, N=int(10 ** rng.uniform(0.8, 2.7)), k=rng.randint(2, 6), conditions=(1, 1, 1, 2, 2, 3))
+    model, block = ep.Model(**naive.keys), rng.choices(range(len(naive.alphabet)), k=rng.randint(1, 3))
+    letters = [naive.alphabet[x] for x in block]
+    try:
+        horizon = model.at(naive.N, max_cost=0.1)
+        prob = horizon.prob().exact()
+        joint = prob and prob * horizon.block(*letters).exact()
+    except ep.LimitError:
+        return Counter(["too dear"])
+    assert_agrees(rng, model.at(naive.N).prob, prob)
+    if prob:
+        assert_agrees(rng, lambda: model.at(naive.N).block(*letters), joint / prob)
+    kind = "against each other" if prob else "empty window"
+    return Counter([kind]) + engines_agree(rng, naive, prob, block, joint, max_cost=0.1)

@@ -1,0 +1,56 @@
+import math
+
+import pytest
+from commands import run
+
+import exactprob as ep
+from exactprob.report.plot import plot
+
+HEADS = ep.Model("Bernoulli(1/10)", "mean(x) = 1")
+
+
+def drawn(*arguments, **options):
+    (axes,) = plot(*arguments, **options).axes
+    return axes, [list(line.get_ydata()) for line in axes.lines]
+
+
+def test_axes_fit_the_values():
+    axes, (heights,) = drawn(HEADS, "prob", "1..4")
+    assert (axes.get_xscale(), axes.get_yscale()) == ("linear", "log")
+    assert heights == pytest.approx([0.1, 0.01, 0.001, 0.0001])
+    axes, (heights,) = drawn(HEADS, "2 - log(N)/log(10)", "1..1000:*10")
+    assert (axes.get_xscale(), axes.get_yscale(), heights) == ("log", "linear", [2, 1, 0, -1])
+
+
+def test_values_far_below_the_range_of_floats_are_drawn_by_their_exponent():
+    axes, (heights,) = drawn(HEADS, "prob", "10^3..10^12:*1000")
+    assert heights == [-1e3, -1e6, -1e9, -1e12]
+    assert axes.yaxis.get_major_formatter()(-1e9) == "$10^{-10^{9}}$"
+    with pytest.raises(ep.InputError, match="linear"):
+        plot(HEADS, "prob", "1000,2000", log_y=False)
+
+
+def test_an_empty_window_is_a_gap_and_each_curve_may_have_its_model():
+    _, (halves, heads) = drawn(ep.Model("Die(2)", "mean(x) = 1.5"), {"a": "block(1)", "b": (HEADS, "block(1)")}, "1..4")
+    assert [None if math.isnan(y) else y for y in halves] == [None, 0.5, None, 0.5]
+    assert heads == [1] * 4
+
+
+@pytest.mark.parametrize(("name", "start"), [("a.svg", b"<?xml"), ("a.pdf", b"%PDF"), ("a.png", b"\x89PNG")])
+def test_files_are_the_same_on_every_run_and_labels_stay_text(name, start, tmp_path):
+    line = (
+        rf"plot prob epsilon --model beta -N 2..9 --label '$\bad{{$' --label _b --title '5$ ^$' --out {tmp_path / name}"
+    )
+    assert run(line) == (0, "", "")
+    first = (tmp_path / name).read_bytes()
+    run(line)
+    assert first.startswith(start) and (tmp_path / name).read_bytes() == first
+
+
+@pytest.mark.parametrize(
+    "options", ["-N 2..9 --out a.doc", "-N 2..9 --label a --label b", "", "-N 1..9 --prior Urn(2,2)"]
+)
+def test_a_refusal_writes_nothing(options, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert run(f"plot prob --model beta {options}").status == 2
+    assert not list(tmp_path.iterdir())
