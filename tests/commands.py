@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from exactprob import cli
 
-PROGRAM = [sys.executable, "-m", "exactprob"]
+PROGRAM = [sys.executable, "-B", "-m", "exactprob"]
+"""It writes no bytecode, which a cap on the size of files would cut short."""
 
 
 class Outcome(NamedTuple):

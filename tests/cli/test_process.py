@@ -97,7 +97,7 @@ def capped():
         "prob --prior 'Die(6)' --where 'mean(x^10^9) = 1' -N 5",
         "prob --prior 'Bernoulli(1/3)' --where 'sum(x) = 0' -N 10^15 --exact",
         "2^2^2^2^2^2 --model beta",
-        "prob --prior 'Dirichlet(1/2, 1/3, 1/5, 1/7)' --where 'mean(x) = 2' --where 'mean(x^2) = 5' --window 0.1 -N 10^12",
+        "prob --prior Dirichlet(1/2,1/3,1/5,1/7) --where mean(x)=2 --where mean(x^2)=5 --window 0.1 -N 10^12",
     ],
     ids=lambda line: line[:50],
 )
