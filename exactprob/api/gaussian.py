@@ -10,6 +10,7 @@ from exactprob.api.limit import Limit
 from exactprob.api.model import Model
 from exactprob.api.queries import _place
 from exactprob.arithmetic import Value, total
+from exactprob.display import Table
 from exactprob.errors import InputError
 from exactprob.limits import Expansion
 from exactprob.limits.expansion import N
@@ -119,6 +120,9 @@ class GaussianHorizon(_MixtureQueries, Horizon):
 
     def acceptance(self, i: object) -> Value:
         return self.mixture.acceptance(self._component(i))
+
+    def explain(self) -> Table:
+        return Table(["", ""], [["engine", "closed forms in erf and exp"]], f"N = {self.N}")
 
     def prob(self) -> Value:
         return total(self.mixture.acceptance(i) * part.weight for i, part in enumerate(self.gaussians.components))

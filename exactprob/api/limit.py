@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partialmethod
 
 from gmpy2 import mpq
 
@@ -29,13 +29,11 @@ from exactprob.model import Setting, read_function
 from exactprob.sums import Planning
 from exactprob.syntax import Node, parse, read_real
 
-_VANISHING = ("delta", "bad_mass", "good_set_term", "bad_set_term", "transfer_term", "master_bound", "csiszar_bound")
-
 
 @lru_cache(maxsize=4)
-def _limit_law(geometry: Geometry, sigma: bool) -> LimitLaw:
+def _limit_law(geometry: Geometry, planning: Planning, sigma: bool) -> LimitLaw:
     """One for all the horizons of a sweep."""
-    return LimitLaw(geometry, sigma=sigma)
+    return LimitLaw(geometry, planning, sigma=sigma)
 
 
 def _component(setting: Setting, i: object) -> int:
@@ -70,7 +68,7 @@ def limit_of(
 class LimitQueries(Queries):
     def limit(self, *, sigma: bool = False) -> Limit:
         """The limit as N grows. With `sigma`, the σ-reweighted law, which §6.2 rejects, stands in its place."""
-        return Limit(_limit_law(self.geometry, sigma), self.planning)
+        return Limit(_limit_law(self.geometry, self.planning, sigma))
 
     def regime(self) -> Regime:
         """Proposition 2 for this model: I★, whether the projection acts, and whether the limit is random."""
@@ -138,7 +136,8 @@ class ApproachQueries(EnsembleQueries, PredictiveQueries, LimitQueries):
         """The total variation from the law of m draws to its limit, under any prior."""
         limit, size = self.limit(), self._block_size(m)
         components = self.setting.prior.components
-        if len(components) == 1 and not components[0].step and limit.law.window.final == 0 and limit.law.directing:
+        limit.law.admit()
+        if len(components) == 1 and not components[0].step and limit.law.window.final == 0:
             return self.tv_total(size)
         return self.block_law(size).distance(limit.block_law(size))
 
@@ -169,8 +168,8 @@ class Limit(PredictiveQueries, BaselineQueries, LimitQueries):
 
     law: LimitLaw
 
-    def __init__(self, law: LimitLaw, planning: Planning) -> None:
-        self.law, self.setting, self.geometry, self.planning = law, law.setting, law.geometry, planning
+    def __init__(self, law: LimitLaw) -> None:
+        self.law, self.setting, self.geometry, self.planning = law, law.setting, law.geometry, law.planning
 
     def __repr__(self) -> str:
         return f"{self.setting}.limit({'sigma=True' * self.law.sigma})"
@@ -190,8 +189,6 @@ class Limit(PredictiveQueries, BaselineQueries, LimitQueries):
             return self._log_prob()
         if name in ("epsilon", "prob") and not args:
             return self._radius() if name == "epsilon" else self._acceptance()
-        if name in _VANISHING and name in QUERIES:
-            return self._vanishing(node, options)
         if (answer := self._answer(node, options)) is None:
             return None
         if name == "acceptance" and args[0].kind != "keyword":
@@ -211,26 +208,32 @@ class Limit(PredictiveQueries, BaselineQueries, LimitQueries):
     def _unanswered(self, name: str) -> InputError:
         return Unidentified(f"the paper's results do not give the limit of {name}")
 
-    def _vanishing(self, node: Node, options: Mapping[str, object]) -> Expansion:
+    def _vanishing(self, name: str, m: object = 1, delta: object = None, C: object = None, C0: object = None) -> Value:
         """A term of the master inequality, under the hypotheses and the tuning of Corollary 1."""
-        mu, window = self.setting.baseline(node.head), self.law.window
+        mu, window = self.setting.baseline(name), self.law.window
         interior = len(self.geometry.project(mu).support) == sum(map(bool, mu))
-        own = options.keys() - {"m"} or [arg for arg in node.args if (arg.kind, arg.head) != ("keyword", "m")]
-        if own or not (interior and window.thick and window.final == 0):
+        if (delta, C, C0) != (None,) * 3 or not (interior and window.thick and window.final == 0):
             raise Unidentified(
-                f"Corollary 1 gives the limit of {node.head} only for its own δ and constants, an interior P★, "
+                f"Corollary 1 gives the limit of {name} only for its own δ and constants, an interior P★, "
                 "ε → 0 and N·ε → ∞"
             )
-        for arg in node.args:
-            self._block_size(arg.args[0])
-        return Expansion.tending_to(0)
+        return self._zero(m)
+
+    delta = partialmethod(_vanishing, "delta")
+    bad_mass = partialmethod(_vanishing, "bad_mass")
+    good_set_term = partialmethod(_vanishing, "good_set_term")
+    bad_set_term = partialmethod(_vanishing, "bad_set_term")
+    transfer_term = partialmethod(_vanishing, "transfer_term")
+    master_bound = partialmethod(_vanishing, "master_bound")
+    csiszar_bound = partialmethod(_vanishing, "csiszar_bound")
 
     def _zero(self, m: object) -> Value:
         """A distance that vanishes wherever the limit law is identified."""
         self._block_size(m)
         if self.law.sigma:
             raise InputError("the horizons do not approach the σ-reweighted law, so it has no distance to them")
-        return Value.of(0 * len(self.law.directing))
+        self.law.admit()
+        return Value.of(0)
 
     def _final(self, m: int) -> Ensemble:
         """A horizon that holds m draws, and whose window is the final one."""
@@ -269,7 +272,7 @@ class Limit(PredictiveQueries, BaselineQueries, LimitQueries):
         degrees = degrees_of_freedom(self.geometry)
         if self.law.window.radius.sign() != 0:
             raise Unidentified("Remark 3 needs exact conditioning, and the paper leaves a thicker window open")
-        self._zero(1)
+        self.law.admit()
         return degrees
 
     def deviance_mean(self) -> Value:
@@ -279,4 +282,5 @@ class Limit(PredictiveQueries, BaselineQueries, LimitQueries):
         return chi2_cdf(read_real(t, "the argument of deviance_cdf"), self._degrees())
 
     def deviance_kolmogorov(self) -> Value:
-        return Value.of(0 * self._degrees())
+        self._degrees()
+        return Value.of(0)

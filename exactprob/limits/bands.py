@@ -41,6 +41,11 @@ class Band(NamedTuple):
         return low, self.upper.level if self.upper and self.upper.level < 1 else Value.of(1)
 
 
+def linear(slabs: Sequence[Slab], letters: int) -> list[Slab]:
+    """The same set as slabs that each have a function."""
+    return [each for slab in slabs for each in slab.linear(letters)]
+
+
 def _tighter(first: End | None, second: End | None, side: int) -> End | None:
     if not (first and second):
         return first or second
@@ -57,7 +62,7 @@ def bands_of(slabs: Sequence[Slab], support: Sequence[int], letters: int) -> lis
     [(['0', '1/2', '1'], '3/4')]
     """
     found: dict[tuple[mpq, ...], Band] = {}
-    for slab in (each for given in slabs for each in given.linear(letters)):
+    for slab in linear(slabs, letters):
         values = [(slab.g or ())[x] for x in support]
         if (rises := next((value > values[0] for value in values if value != values[0]), None)) is None:
             continue

@@ -16,7 +16,7 @@ from gmpy2 import bincoef, mpq, mpz
 from exactprob.arithmetic import Enclosed, Value, dyadic, precision, to_arb, total
 from exactprob.errors import InputError, LimitError
 from exactprob.laws import Ensemble, Geometry
-from exactprob.limits.bands import bands_of
+from exactprob.limits.bands import Band, bands_of
 from exactprob.model import Problem, Row, reduced
 from exactprob.progress import track
 from exactprob.projection.faces import Span
@@ -30,11 +30,17 @@ _MAX_EXACT_TERMS = 2000
 _CDF_BITS = 60
 
 
+def _equalities(geometry: Geometry) -> tuple[list[Band], Span]:
+    """The bands on the letters that P★ uses, and the functions whose means the equalities fix there."""
+    support = geometry.projection(_WHAT).support
+    bands = bands_of(geometry.slabs, support, len(geometry.setting.alphabet))
+    return bands, Span(len(support), (band.g for band in bands if band.is_equality))
+
+
 def degrees_of_freedom(geometry: Geometry) -> int:
     """k - 1 - r₀, counted on the letters that P★ uses. Refused where an inequality is active."""
     star, k = geometry.projection("degrees_of_freedom"), len(geometry.setting.alphabet)
-    bands = bands_of(geometry.slabs, star.support, k)
-    span = Span(len(star.support), (band.g for band in bands if band.is_equality))
+    bands, span = _equalities(geometry)
     for band in bands:
         if span.coordinates(band.g) is None:
             values = dict(zip(star.support, band.g))
@@ -138,8 +144,8 @@ class Deviance:
     @cached_property
     def mean(self) -> Value:
         """It needs only the law of each count."""
-        N = self.N
-        if sum(map(bool, self.centres)) == 1 or (len(self.letters) == 2 and self._is_pinned()):
+        N, (_, span) = self.N, _equalities(self.ensemble.geometry)
+        if len(self.letters) == 1 or (len(span.pivots) == span.letters and not self.ensemble.epsilon):
             return Value.of(0)
 
         def enclose(bits: int) -> Enclosed:
@@ -165,10 +171,6 @@ class Deviance:
             return total(self._count_chance(x, n) * self._term(x, n) * self._kinds[x] for x, n in pairs)
 
         return Value.certified(enclose, exact)
-
-    def _is_pinned(self) -> bool:
-        """Of two letters: whether the window holds one type, and that is P★."""
-        return any(lo == hi and self.centres[g.index(1)] == lo for g, lo, hi in self.problem.rows)
 
     def _table(self, x: int, radius: int, bits: int) -> dict[int, int]:
         """ψ·2^bits to within 1 and never below 0, for a range of counts beyond which it exceeds radius·2^bits + 1."""
@@ -214,7 +216,9 @@ class Deviance:
             fixed = [sum(table[n] for table, n, d in steps if not d)] * run.length
             return list(map(sum, zip(fixed, *moving)))
 
-        return scale / self.prob, ((run, keyed(run), weights) for run, weights in runs)
+        longest = min(max(hi - lo for lo, hi in bounds) // 4 + 1, 256)
+        tracked = track(runs, int(types) // longest + 1, "types")
+        return scale / self.prob, ((run, keyed(run), weights) for run, weights in tracked)
 
     def cdf(self, t: Value) -> Value:
         """P(G <= t), exactly. A type whose key is too near t is decided by its own G."""
@@ -223,7 +227,7 @@ class Deviance:
         greatest = max(self._term(x, self.N).ball(64).upper() for x, c in enumerate(self.centres) if c) + 2 * self.N
         if t.ball(64) > greatest:
             return Value.of(1)
-        slack, edge = len(self.letters) + 2, int(dyadic((t * 2**_CDF_BITS).ball(512)))
+        slack, edge = len(self.letters) + 2, math.floor(t * 2**_CDF_BITS)
         unit, runs = self._types((edge >> _CDF_BITS) + 2, _CDF_BITS)
         mass = mpz(0)
         for run, keys, weights in runs:

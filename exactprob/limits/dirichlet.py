@@ -7,7 +7,7 @@ within each cell as they were. docs/limits.md derives the formulas.
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from math import prod
+from math import comb, prod
 from typing import TypeAlias
 
 from flint import arb
@@ -19,6 +19,8 @@ from exactprob.model import Block
 from exactprob.special import dirichlet_tail
 
 Shapes: TypeAlias = tuple[mpq, ...]
+
+_LOW_DEGREE = 4
 
 
 def _raised(shapes: Shapes, counts: Sequence[int]) -> Shapes:
@@ -46,6 +48,18 @@ class Conditioned(ABC):
     @abstractmethod
     def _cell_moment(self, counts: tuple[int, ...]) -> Value:
         """The mean of the product of the cells' masses to these powers."""
+
+    def _tails(self, moments: int) -> int:
+        """About how many tail probabilities that many moments of the cells take."""
+        return 2 * moments
+
+    def seconds(self, blocks: int, size: int) -> float:
+        """An estimate of the work for that many blocks, of at most `size` draws."""
+        cells = len(self.shapes)
+        inverted = cells > 2 and (
+            any(a.denominator > 1 for a in self.shapes) or cells * (sum(self.shapes) + size) > 300
+        )
+        return self._tails(min(blocks, comb(size + cells - 1, size))) * cells * (5e-3 if inverted else 2e-4)
 
     def moment(self, block: Block) -> Value:
         """E ∏ μ(x)^count over the block."""
@@ -99,17 +113,25 @@ class Fibre(Conditioned):
         self.slopes = [self.values[cell] - level for cell in self.moving]
         self.active = tuple(self.shapes[cell] for cell in self.moving)
         self.idle = sum(self.shapes) - sum(self.active)
-        self._tails: dict[Shapes, Value] = {}
+        self._known: dict[Shapes, Value] = {}
+        self._inners: dict[tuple[int, ...], Value] = {(0,) * len(self.moving): Value.of(1)}
 
     @property
     def regular(self) -> bool:
         """Whether the mean of g has a finite density at the level. All else requires it."""
         return not self.idle or sum(self.active) > 1
 
+    def _tails(self, moments: int) -> int:
+        cells = len(self.moving)
+        if cells == 2:
+            return 0
+        return 30 * (cells + 1) * moments if self.sigma else 2 * moments + cells * (max(self.active) < 1)
+
     def _tail(self, shapes: Shapes) -> Value:
-        if shapes not in self._tails:
-            self._tails[shapes] = dirichlet_tail(shapes, self.slopes, 0)
-        return self._tails[shapes]
+        if shapes not in self._known:
+            sizes, slopes = zip(*(term for term in zip(shapes, self.slopes) if term[0]))
+            self._known[shapes] = dirichlet_tail(sizes, slopes, 0)
+        return self._known[shapes]
 
     def _density_after(self, shapes: Shapes, x: int) -> Value:
         """The density at 0 of Σ slope·ω, for ω ~ Dirichlet(shapes, with 1 more at x)."""
@@ -121,7 +143,7 @@ class Fibre(Conditioned):
         cells = range(len(shapes))
         if self.sigma:
             return mean_sd(shapes, self.slopes, [self._density_after(shapes, x) for x in cells])
-        if shapes[x := max(cells, key=shapes.__getitem__)] > 1:
+        if shapes[x := max(cells, key=shapes.__getitem__)] >= 1:
             return self._density_after((*shapes[:x], shapes[x] - 1, *shapes[x + 1 :]), x)
         return total(self._density_after(shapes, x) * shapes[x] for x in cells) / sum(shapes)
 
@@ -139,13 +161,31 @@ class Fibre(Conditioned):
             return self._base * ((whole - 1) / (active - 1))
         return self._base * _root_moment(active, whole)
 
+    def _inner(self, counts: tuple[int, ...]) -> Value:
+        """A moment of the moving cells' shares of R."""
+        if counts not in self._inners:
+            self._inners[counts] = self._new_inner(counts)
+        return self._inners[counts]
+
+    def _new_inner(self, counts: tuple[int, ...]) -> Value:
+        """The shares add up to 1 and meet the constraint, which gives two of them in terms of the rest.
+
+        Low moments use that, so that identities between them hold by structure. High ones would cancel too much.
+        """
+        c, cells = self.slopes, range(len(counts))
+        if len(counts) == 2:
+            return product((c[1 - x] / (c[1 - x] - c[x])) ** n for x, n in enumerate(counts) if n)
+        *free, x, y = sorted(cells, key=self.active.__getitem__)
+        x, y = (x, y) if counts[x] else (y, x)
+        if not counts[x] or sum(counts) > _LOW_DEGREE or len(free) > _LOW_DEGREE:
+            return self._weight(_raised(self.active, counts)) * _moment(self.active, counts) / self._base
+        fewer = [n - (z == x) for z, n in enumerate(counts)]
+        others = ((c[z] - c[y]) * self._inner(tuple(n + (w == z) for w, n in enumerate(fewer))) for z in free)
+        return (c[y] * self._inner(tuple(fewer)) + total(others)) / (c[y] - c[x])
+
     def _cell_moment(self, counts: tuple[int, ...]) -> Value:
-        moving = [counts[cell] for cell in self.moving]
-        if len(moving) == 2:
-            low, high = self.slopes
-            inner = product(p**n for p, n in zip((high / (high - low), low / (low - high)), moving) if n)
-        else:
-            inner = self._weight(_raised(self.active, moving)) * _moment(self.active, moving) / self._base
+        moving = tuple(counts[cell] for cell in self.moving)
+        inner = self._inner(moving)
         if not self.idle:
             return inner
         return inner * _moment((sum(self.active) + self.power, self.idle), (sum(moving), sum(counts) - sum(moving)))

@@ -145,6 +145,8 @@ class Expansion:
         return self.power(mpq(1, 2))
 
     def log(self) -> Expansion:
+        if (c := self.constant) is not None:
+            return Expansion.of(c.log())
         order, c, u = self._factored()
         if order[2]:
             raise Unidentified("its logarithms are nested more than twice")
@@ -182,7 +184,11 @@ class Expansion:
         return -(-self).floor()
 
     def max(self, *others: Expansion) -> Expansion:
-        return reduce(lambda a, b: (a + b + (a - b).abs()) * mpq(1, 2), others, self)
+        def larger(a: Expansion, b: Expansion) -> Expansion:
+            side = (a - b).sign()
+            return a + (a - b).bound() if side is None else b if side < 0 else a
+
+        return reduce(larger, others, self)
 
     def min(self, *others: Expansion) -> Expansion:
         return -(-self).max(*(-other for other in others))

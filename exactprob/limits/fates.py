@@ -14,13 +14,14 @@ from gmpy2 import mpq
 from exactprob.arithmetic import Value, pi, product, rational, to_fmpq
 from exactprob.errors import quoted
 from exactprob.laws import extended
-from exactprob.limits.bands import Band, End, bands_of
-from exactprob.limits.dirichlet import Fibre, Truncated
+from exactprob.limits.bands import Band, End, bands_of, linear
+from exactprob.limits.dirichlet import Conditioned, Fibre, Truncated
 from exactprob.limits.expansion import BOUNDED, NEGLIGIBLE, Expansion, N, Unidentified
 from exactprob.limits.window import Narrowing
-from exactprob.model import Block, Component, Slab
+from exactprob.model import Block, Component, Slab, block_size
 from exactprob.projection import Infeasible, Projection, feasible_support
 from exactprob.special import normal_cdf
+from exactprob.sums import Cost, Planning
 
 _NUDGE = mpq(1, 10**200)
 _CERTAIN = Expansion.tending_to(1)
@@ -65,6 +66,10 @@ class Fate(ABC):
     def moment(self, block: Block, letter: int = 0, order: int = 0) -> Value:
         """The limiting expectation of μ(letter)^order on the event that the block is drawn."""
 
+    @abstractmethod
+    def admit(self, blocks: Sequence[Block]) -> None:
+        """Refuse if the limit under this component is not identified, or these blocks are too much work."""
+
     @cached_property
     def bands(self) -> list[Band]:
         return bands_of(self.slabs, self.support, len(self.component.weights))
@@ -86,7 +91,7 @@ class Fate(ABC):
         """Whether a strict end plainly excludes every law."""
         if not any(slab.open_lower or slab.open_upper for slab in self.slabs):
             return False
-        for slab in (each for given in self.slabs for each in given.linear(len(self.component.weights))):
+        for slab in linear(self.slabs, len(self.component.weights)):
             values = [(slab.g or ())[x] for x in self.support]
             if (slab.open_lower and slab.lower == max(values)) or (slab.open_upper and slab.upper == min(values)):
                 return True
@@ -108,7 +113,7 @@ class Fate(ABC):
         ]
         try:
             if any(a.lower is not b.lower or a.upper is not b.upper for a, b in zip(slabs, self.slabs)):
-                feasible_support(self.support, slabs)
+                feasible_support(self.support, linear(slabs, len(self.component.weights)))
         except Infeasible:
             return False
         return True
@@ -147,6 +152,9 @@ class Atom(Fate):
 
     def moment(self, block: Block, letter: int = 0, order: int = 0) -> Value:
         return product(self.point[x] ** count for x, count in block) * self.component.weights[letter] ** order
+
+    def admit(self, blocks: Sequence[Block]) -> None:
+        """A product of powers is always cheap."""
 
     def _mean(self, f: Sequence[mpq]) -> mpq:
         return sum(self.component.weights[x] * value for x, value in zip(self.support, f) if value)
@@ -193,12 +201,21 @@ class Spread(Fate):
 
     rate, reachable = Value.of(0), True
 
-    def __init__(self, component: Component, slabs: Sequence[Slab], window: Narrowing, *, sigma: bool) -> None:
+    def __init__(
+        self, component: Component, slabs: Sequence[Slab], window: Narrowing, planning: Planning, *, sigma: bool
+    ) -> None:
         super().__init__(component, slabs, window)
-        self.sigma = sigma
+        self.planning, self.sigma = planning, sigma
+
+    def _admit(self, law: Conditioned, blocks: int, size: int) -> None:
+        work = f"the limit under {self.name}, for {blocks} blocks of up to {size} draws,"
+        self.planning.admit(Cost(law.seconds(blocks, size)), work, "try a smaller m, or fewer values in the constraint")
+
+    def admit(self, blocks: Sequence[Block]) -> None:
+        self._admit(self.law, len(blocks), max(map(block_size, blocks)))
 
     @cached_property
-    def _outcome(self) -> tuple[Truncated | Fibre | None, Expansion]:
+    def _outcome(self) -> tuple[Conditioned | None, Expansion]:
         shapes, cutting = (
             self.component.weights,
             [band for band in self.bands if band.interval[0] > 0 or band.interval[1] < 1],
@@ -215,7 +232,10 @@ class Spread(Fate):
         fault = "the level is an end of its range"
         if 0 < low < 1:
             if (fibre := Fibre(shapes, band.g, low, sigma=self.sigma)).regular:
-                return fibre, Expansion.tending_to(fibre.mass) * self._width(band)
+                self._admit(fibre, 1, 1)
+                # σ is measured in the units of the constraint, which all components share.
+                mass = fibre.mass / band.ends[0].reach if self.sigma else fibre.mass
+                return fibre, Expansion.tending_to(mass) * self._width(band)
             fault = "its density is infinite there"
         return None, Doubtful(
             Expansion.tending_to(0),
@@ -224,7 +244,7 @@ class Spread(Fate):
         )
 
     @property
-    def law(self) -> Truncated | Fibre:
+    def law(self) -> Conditioned:
         law, acceptance = self._outcome
         if isinstance(acceptance, Doubtful):
             raise Unidentified(acceptance.reason)

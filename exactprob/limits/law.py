@@ -15,7 +15,8 @@ from exactprob.limits.expansion import CONSTANT, Expansion, N, Unidentified
 from exactprob.limits.fates import Atom, Doubtful, Fate, Spread
 from exactprob.limits.window import Narrowing
 from exactprob.model import Block, Component, Slab
-from exactprob.projection import Infeasible, Projection, feasible_support, project
+from exactprob.projection import Infeasible, Projection, project
+from exactprob.sums import Planning
 
 
 def same_point(fates: Sequence[Fate]) -> Verdict:
@@ -51,8 +52,8 @@ class LimitLaw(Law):
     With `sigma`, each co-area law is replaced by the σ-reweighted law, which is not the limit.
     """
 
-    def __init__(self, geometry: Geometry, *, sigma: bool = False) -> None:
-        self.setting, self.geometry, self.sigma = geometry.setting, geometry, sigma
+    def __init__(self, geometry: Geometry, planning: Planning, *, sigma: bool = False) -> None:
+        self.setting, self.geometry, self.planning, self.sigma = geometry.setting, geometry, planning, sigma
         if any(w and c.step < 0 for w, c in zip(self.setting.prior.weights, self.setting.prior.components)):
             raise Unidentified(f"the urn of {quoted(self.setting.prior)} runs out of balls, so N cannot grow")
         for constraint in self.setting.constraints:
@@ -73,13 +74,12 @@ class LimitLaw(Law):
         return self.geometry.project(mu) if self.window.final == 0 else project(mu, self.slabs)
 
     def _fate(self, component: Component) -> Fate:
-        support = [x for x, weight in enumerate(component.weights) if weight]
-        if component.step and len(support) > 1:
-            feasible_support(support, self.slabs)
-            return Spread(component, self.slabs, self.window, sigma=self.sigma)
+        """Raises Infeasible if no law on the component's letters lies in the set."""
         mass = sum(component.weights)
-        fixed = Component(tuple(weight / mass for weight in component.weights), 0, component.text)
-        return Atom(fixed, self.slabs, self.window, self.project(fixed.weights))
+        projection = self.project(mu := tuple(weight / mass for weight in component.weights))
+        if component.step and max(mu) < 1:
+            return Spread(component, self.slabs, self.window, self.planning, sigma=self.sigma)
+        return Atom(Component(mu, 0, component.text), self.slabs, self.window, projection)
 
     @cached_property
     def fates(self) -> dict[int, Fate]:
@@ -199,7 +199,13 @@ class LimitLaw(Law):
     def prob(self) -> Value:
         return self.acceptance().limit()
 
+    def admit(self, blocks: Sequence[Block] = ((),)) -> None:
+        """Refuse unless the law of the draws is identified, and these blocks are within the limit of cost."""
+        for _, fate in self.directing:
+            fate.admit(blocks)
+
     def blocks(self, blocks: Sequence[Block]) -> list[Value]:
+        self.admit(blocks)
         return [total(weight * fate.moment(block) for weight, fate in self.directing) for block in blocks]
 
     def shares(self, block: Block) -> list[Value]:

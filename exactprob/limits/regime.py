@@ -3,28 +3,25 @@
 from dataclasses import dataclass
 
 from exactprob.arithmetic import Value, Verdict
-from exactprob.display import Cell, Number, Report, Table
+from exactprob.display import Report, Table
 from exactprob.limits.expansion import Unidentified
 from exactprob.limits.law import LimitLaw, same_point
 
-_RESULTS = {
-    "tilt": "the draws follow the I-projection of each component of least rate (Theorem 4)",
-    "truncation": "the prior, restricted to the constraint set (Corollary 4)",
-    "co-area": "the prior's conditional law on the fibre, by the co-area formula (Corollary 5)",
-    "reweighting": "the prior on the constraint set, reweighted by the limiting acceptances (§4.2)",
-}
-_MEANINGS = {
-    "reachable": "I★ = 0: the prior's support meets the constraint set",
-    "unreachable": "I★ > 0: the posterior concentrates on the components of least rate",
+REGIME_WORDS = {
+    "reachable": "the prior's support meets the constraint set",
+    "unreachable": "the posterior concentrates on the components of least rate",
     "identity": "each surviving μ is its own projection",
     "acts": "each surviving μ differs from its projection",
-    "random": "the directing measure takes more than one value, so draws stay informative",
-    "degenerate": "the directing measure is one fixed law, so the draws are independent",
-    "unknown": "",
-    **_RESULTS,
+    "random": "observed draws still change the prediction",
+    "degenerate": "the draws are independent, from one fixed law",
+    "unknown": "neither random nor degenerate is proved",
+    "tilt": "the I-projections of the survivors (Theorem 4)",
+    "truncation": "the prior, restricted to the constraint set (Corollary 4)",
+    "co-area": "the prior's conditional law on the fibre (Corollary 5)",
+    "reweighting": "the prior, reweighted by the limiting acceptances (§4.2)",
+    "unidentified": "no result that exactprob has gives the limit",
 }
-
-REGIME_WORDS = (*_MEANINGS, "unidentified")
+"""Every word of a regime, with its meaning."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -33,15 +30,14 @@ class Regime(Report):
 
     rate: Value
     reachability: str
-    """"reachable" or "unreachable"."""
+    """reachable or unreachable"""
     projection: str
-    """"identity" or "acts"."""
+    """identity or acts"""
     randomness: str
-    """"random", "degenerate" or "unknown"."""
+    """random, degenerate or unknown"""
     result: str
-    """"tilt", "truncation", "co-area", "reweighting" or "unidentified"."""
-    reason: str = ""
-    """Why the limit is unidentified, if it is."""
+    """tilt, truncation, co-area, reweighting or unidentified"""
+    notes: tuple[str, ...] = ()
 
     @property
     def words(self) -> tuple[str, str, str, str]:
@@ -49,21 +45,18 @@ class Regime(Report):
 
     def tables(self) -> list[Table]:
         names = ("constraint", "projection", "directing measure", "limit")
-        rows: list[list[Cell]] = [[name, word, _MEANINGS.get(word)] for name, word in zip(names, self.words)]
-        rate: list[Cell] = [
-            "I★",
-            Number(self.rate.decimal(6) if self.rate else "0"),
-            "the least rate over the prior's support",
-        ]
-        return [Table(["Proposition 2", "finding", "meaning"], [rate, *rows], notes=[self.reason] * bool(self.reason))]
+        rows = [[name, word, REGIME_WORDS[word]] for name, word in zip(names, self.words)]
+        rate = ["I★", self.rate.decimal(6), "the least of D(P★‖μ) over the prior's support"]
+        return [Table(["Proposition 2", "finding", "meaning"], [rate, *rows], notes=self.notes)]
 
 
 def regime(law: LimitLaw) -> Regime:
     words = ("reachable", "identity") if next(iter(law.contenders.values())).reachable else ("unreachable", "acts")
+    notes = ("The window does not tend to 0, so this is about the widened set.",) * (law.window.final != 0)
     try:
         fates = [fate for _, fate in law.directing]
         results = {fate.result for fate in fates}
     except Unidentified as doubt:
-        return Regime(law.rate, *words, "unknown", "unidentified", str(doubt))
+        return Regime(law.rate, *words, "unknown", "unidentified", (*notes, f"Unidentified: {doubt}."))
     randomness = {Verdict.HOLDS: "degenerate", Verdict.REFUTED: "random"}.get(same_point(fates), "unknown")
-    return Regime(law.rate, *words, randomness, results.pop() if len(results) == 1 else "reweighting")
+    return Regime(law.rate, *words, randomness, results.pop() if len(results) == 1 else "reweighting", notes)
