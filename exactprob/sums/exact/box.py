@@ -34,6 +34,11 @@ class Region(NamedTuple):
     reaches: list[list[int]]
     """For each side of a row, how far it lets each count rise above its least if no other does."""
 
+    def nearer_corner(self) -> tuple[list[int], int, int]:
+        """The least or the most counts, whichever add up nearer to N, and the sign and number of steps left."""
+        above, below = self.N - sum(self.box.least), sum(self.box.most) - self.N
+        return (self.box.least, 1, above) if above <= below else (self.box.most, -1, below)
+
 
 def combined(multipliers: Sequence[int], windows: Sequence[Row]) -> tuple[int, int]:
     """The range of a linear combination of sums, each of which lies in its window."""
@@ -105,11 +110,19 @@ def region_of(problem: Problem) -> Region | None:
     return region(problem.N, allowed, () if as_bounds else problem.rows)
 
 
+def lattice_letters(region: Region) -> int:
+    """How many letters are enumerated as a lattice. With few draws to place, more only add work to each node."""
+    return min(sum(map(bool, region.box.widths())), 7 if region.nearer_corner()[2] > 12 else 4)
+
+
 class Census(NamedTuple):
-    """Estimates of a window's types, and of the lattice lines that hold them."""
+    """Estimates of a window's types, of the lines that hold them, and of the search's nodes above the lattice."""
 
     types: float
     runs: float
+    nodes: float
+    stride: float
+    """How much a count changes from one type to the next."""
 
 
 def _log_simplex(sides: Iterable[int]) -> float:
@@ -119,30 +132,39 @@ def _log_simplex(sides: Iterable[int]) -> float:
 
 def census(region: Region) -> Census:
     """The box or the least simplex is counted, and each row keeps the share that a normal law gives its window."""
-    N, box, rows, reaches = region
-    free = [x for x, width in enumerate(box.widths()) if width]
-    left, widths = min(N - sum(box.least), sum(box.most) - N), [width for width in box.widths() if width]
+    _, box, rows, reaches = region
+    free, widths = [x for x, width in enumerate(box.widths()) if width], list(filter(None, box.widths()))
+    left = region.nearer_corner()[2]
     if len(free) < 2 or not left:
-        return Census(1, 1)
-    log = min(
-        sum(map(math.log1p, sorted(widths)[:-1])),
-        _log_simplex([left] * len(free)),
-        *(_log_simplex(min(reach[x], left) for x in free) for reach in reaches),
-    )
+        return Census(1, 1, 1, 0)
+
+    def log_count(letters: int) -> float:
+        """For that many of the narrowest letters, with the other draws going anywhere."""
+        return min(
+            sum(map(math.log1p, sorted(widths)[:letters])),
+            _log_simplex([left] * (letters + 1)),
+            *(_log_simplex([left, *sorted(min(reach[x], left) for x in free)[:letters]]) for reach in reaches),
+        )
+
+    log, head = log_count(len(free) - 1), log_count(len(free) - lattice_letters(region))
     spreads = [math.sqrt(width / len(free) * (1 + width / len(free))) for width in widths]
     norm = math.hypot(*spreads)
-    settled = [[spread / norm for spread in spreads]]
+    settled, dimension = [[spread / norm for spread in spreads]], len(free) - 1
     for g, lo, hi in sorted(rows, key=lambda row: (row.hi - row.lo) / (max(row.g) - min(row.g) or 1)):
-        vector = [g[x] * spread for x, spread in zip(free, spreads)]
+        span = max(g) - min(g) or 1
+        vector = [(g[x] - g[0]) / span * spread for x, spread in zip(free, spreads)]
         whole = math.hypot(*vector)
         for axis in settled:
             along = sum(map(mul, vector, axis))
             vector = [value - along * unit for value, unit in zip(vector, axis)]
-        if (norm := math.hypot(*vector)) > 1e-12 * whole and 2.5 * norm > hi - lo + 1 > 0:
-            log += math.log((hi - lo + 1) / (2.5 * norm))
+        if (norm := math.hypot(*vector)) > 1e-12 * whole and 2.5 * norm > (hi - lo + 1) / span and lo <= hi:
+            log += math.log(hi - lo + 1) - math.log(span) - math.log(2.5 * norm)
+            dimension -= hi - lo < span
             settled.append([value / norm for value in vector])
-    types = math.exp(min(max(log, 0), 600))
-    return Census(types, max(types / (1 + sorted(widths)[-2] / len(free)), types ** (1 - 1 / (len(free) - 1))))
+    types, nodes = (math.exp(min(max(each, 0), 600)) for each in (log, head))
+    extent = 1 + sorted(widths)[-2] / len(free)
+    across = types ** (1 / max(dimension, 1))
+    return Census(types, types / min(extent, across), nodes, max(extent / across, 1))
 
 
 def estimated_types(N: int, most: Sequence[int], rows: Sequence[Row]) -> float:

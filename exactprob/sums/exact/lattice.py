@@ -14,7 +14,7 @@ from typing import NamedTuple
 from flint import fmpz_mat
 
 from exactprob.model import Row
-from exactprob.sums.exact.box import Region, combined, region
+from exactprob.sums.exact.box import Region, combined, lattice_letters, region
 
 Vector = Sequence[int]
 
@@ -36,11 +36,6 @@ class Run(NamedTuple):
 
 def _moved(point: Vector, direction: Vector, t: int) -> list[int]:
     return [value + t * d for value, d in zip(point, direction)]
-
-
-def lattice_letters(left: int) -> int:
-    """How many letters join the lattice. With few draws to place, a large lattice only adds work to every node."""
-    return 7 if left > 40 else 3
 
 
 def _levels(basis: Sequence[Vector], windows: Sequence[Row]) -> list[list[tuple[Vector, int, int, int]]]:
@@ -143,23 +138,22 @@ def _placements(count: int, left: int, widths: Vector, rows: Sequence[Row]) -> I
 
 def runs_in(region: Region) -> Iterator[Run]:
     """The region's types, each once. All runs have the same direction."""
-    N, box, rows, _ = region
-    widths, left = box.widths(), N - sum(box.least)
+    widths, rows, (corner, sign, left) = region.box.widths(), region.rows, region.nearer_corner()
     order = sorted(range(len(widths)), key=widths.__getitem__)
     order = [x for x in order if widths[x]] or order[:1]
-    widths, bases = [widths[x] for x in order], [sum(map(mul, row.g, box.least)) for row in rows]
-    rows = [Row(tuple(g[x] for x in order), lo - base, hi - base) for (g, lo, hi), base in zip(rows, bases)]
+    widths, bases = [widths[x] for x in order], [sum(map(mul, row.g, corner)) for row in rows]
+    rows = [Row(tuple(sign * g[x] for x in order), lo - base, hi - base) for (g, lo, hi), base in zip(rows, bases)]
     if any(lo > hi for _, lo, hi in rows):
         return
-    head = max(len(order) - lattice_letters(left), 0)
+    head = len(order) - max(lattice_letters(region), 1)
     lattice = _Lattice(widths[head:], [row._replace(g=row.g[head:]) for row in rows])
     moves = dict(zip(order[head:], lattice.basis[0])) if lattice.basis else {}
-    direction = tuple(moves.get(x, 0) for x in range(len(box.least)))
+    direction = tuple(sign * moves.get(x, 0) for x in range(len(corner)))
     for node in _placements(head, left, widths, rows):
         for point, length in lattice.lines(node.left, node.sums):
-            counts = box.least.copy()
+            counts = corner.copy()
             for i, n in (*node.placed, *zip(range(head, len(order)), point)):
-                counts[order[i]] += n
+                counts[order[i]] += sign * n
             yield Run(tuple(counts), direction, length)
 
 

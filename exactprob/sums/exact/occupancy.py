@@ -19,7 +19,7 @@ from exactprob.arithmetic import Value, rising
 from exactprob.model import Block, Problem, block_size
 from exactprob.progress import track
 from exactprob.sums.engine import Cost, Engine, Masses
-from exactprob.sums.exact.weights import product_seconds, single_letters, whole_weights
+from exactprob.sums.exact.weights import log2_binomial, product_seconds, single_letters, whole_weights
 
 
 def _levels(problem: Problem) -> tuple[range, int]:
@@ -35,7 +35,8 @@ def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost |
     N, (lo, hi), (whole, step), (levels, drop) = problem.N, problem.bounds[0], whole_weights(problem), _levels(problem)
     steps = len(levels) * (N - drop * (len(levels) - 1) / 2 if not lo else N - lo * len(whole) + 1)
     size = N * math.log2(sum(whole) + max(step, 0) * N)
-    edges = [n * math.log2((3 * N / n) * (whole[0] + max(step, 0) * n)) for n in (lo, hi + 1) if 0 < n <= N]
+    per_draw = math.log2(whole[0] + max(step, 0) * (hi + 1))
+    edges = [log2_binomial(N, n - 1) + n * per_draw for n in (lo, hi + 1) if 0 < n <= N]
     each = sum(1.2e-7 + product_seconds(size / 3, 64) + product_seconds(size / 3, edge) for edge in edges)
     return Cost(5e-5 + 1e-6 * len(whole) + steps * each + N * sum(map(product_seconds, edges)), N * (size / 6 + 200))
 

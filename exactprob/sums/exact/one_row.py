@@ -14,12 +14,12 @@ from typing import NamedTuple
 from flint import fmpz_poly
 from gmpy2 import mpz
 
-from exactprob.arithmetic import Value
+from exactprob.arithmetic import Value, rising
 from exactprob.model import Block, Problem, block_size
 from exactprob.sums.engine import Cost, Engine, Masses
 from exactprob.sums.exact import recurrence
 from exactprob.sums.exact.recurrence import Span
-from exactprob.sums.exact.weights import fixed_scale, product_seconds, single_letters, whole_weights
+from exactprob.sums.exact.weights import fixed_scale, log2_binomial, product_seconds, single_letters, whole_weights
 
 
 class _Side(NamedTuple):
@@ -41,9 +41,9 @@ class _Side(NamedTuple):
         return min(n, self.hi // min(j for j in self.a if j))
 
     def bits(self, n: int) -> float:
-        """About the size of the last coefficient, by Chernoff's bound at a rough tilt."""
-        drawn, total = self.drawn(n), sum(self.a.values())
-        return min(n * math.log2(total), drawn * math.log2(3 * total * n / max(drawn, 1) + 1))
+        """About the size of the last coefficient."""
+        drawn, each = self.drawn(n), math.log2(sum(self.a.values()))
+        return min(n * each, drawn * each + log2_binomial(n, drawn) + drawn)
 
 
 class _Method(NamedTuple):
@@ -71,7 +71,7 @@ def _recurrence_sums(side: _Side, n: int, longest: int) -> dict[int, mpz]:
 
 def _power_cost(side: _Side, n: int, longest: int) -> Cost:
     size = (side.hi + 1) * (side.bits(n) + (n - side.drawn(n)) * math.log2(side.a[0]) + 64)
-    squarings = 2 + math.log2(1 + n * max(side.a) / (side.hi + 1))
+    squarings = 0.3 + math.log2(1 + n * max(side.a) / (side.hi + 1)) / 2
     seconds = 3e-5 + 3e-7 * (side.hi + max(side.a)) + squarings * product_seconds(size)
     return Cost(seconds if n < 2**62 else math.inf, size + 100 * max(side.a))
 
@@ -93,7 +93,12 @@ def _plan(method: _Method, problem: Problem, longest: int) -> tuple[Cost, list[_
     if sum(side.hi for side in tails) < direct.hi:
         size = N * math.log2(sum(up.values()))
         costs = [method.cost(side, N - longest, longest) for side in tails]
-        costs.append(Cost((2 + longest * max(g)) * product_seconds(size, 1e4), size / 8 * (4 + longest * max(g))))
+        costs.append(
+            Cost(
+                longest * max(g) * product_seconds(size, 1e3) + 25 * product_seconds(size),
+                size / 8 * (4 + longest * max(g)),
+            )
+        )
         if (cost := Cost(*map(sum, zip(*costs)))) < best[0]:
             return cost, tails, True
     return best
@@ -127,7 +132,7 @@ def _solve(method: _Method, problem: Problem, blocks: Sequence[Block], bits: int
     whole = whole_weights(problem)[0]
     unit = mpz(sum(whole))
     if complement:
-        shifted, scale = [unit**n] * (longest * row.g[-1] + 1), Value.of(unit) ** -problem.N
+        shifted, scale = [rising(unit, n, 0).numerator] * (longest * row.g[-1] + 1), Value.of(unit) ** -problem.N
         for side in sides:
             spare = mpz(side.a[0]) ** (n - side.drawn(n))
             shifted = [mass - spare * tail for mass, tail in zip(shifted, _shifted_masses(method, side, n, longest))]

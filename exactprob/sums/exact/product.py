@@ -7,12 +7,13 @@ The window's mass is read from the terms in t^N. All marks are powers of one var
 import math
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
-from itertools import accumulate, pairwise, product, repeat
+from functools import cache, reduce
+from itertools import accumulate, pairwise, product
 from operator import mul
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_poly
+from gmpy2 import lcm, mpq, mpz
 
 from exactprob.arithmetic import rational, rising
 from exactprob.model import Block, Problem, Row
@@ -20,16 +21,16 @@ from exactprob.progress import track
 from exactprob.sums.engine import Cost, Engine, Masses
 from exactprob.sums.exact.box import region_of
 from exactprob.sums.exact.weights import (
+    denominator_bits,
     masses_from_moments,
     product_seconds,
-    risings,
     type_probability,
     whole_weights,
 )
 
 
 class _Letter(NamedTuple):
-    """A letter with least..least + width draws. Each one above the least adds `mark` to the exponent."""
+    """A letter with least..least + width draws. Each step away from its first count adds `mark` to the exponent."""
 
     weight: int
     least: int
@@ -38,25 +39,30 @@ class _Letter(NamedTuple):
     drawn: int = 0
     """The block's count: the factor's terms are multiplied by n·(n - 1)·…, with this many factors."""
 
-    def factor(self, step: int) -> fmpq_poly:
+    def factor(self, step: int, downward: bool) -> fmpq_poly:
         """The terms, in proportion to that of the least count."""
-        tops = risings(self.weight + step * self.least, step, self.width)
-        bottoms = risings(self.least + self.width, -1, self.width)
+        counts = range(self.least, self.least + self.width + 1)
+        ratios = [mpq(self.weight + step * n, n + 1) for n in counts[:-1]]
+        unit = reduce(lcm, (term.denominator for term in accumulate(ratios, mul)), mpz(1))
+        whole = accumulate(ratios, lambda term, ratio: term * ratio.numerator // ratio.denominator, initial=unit)
         terms = [0] * (self.width * self.mark + 1)
-        moments = map(math.perm, range(self.least, self.least + self.width + 1), repeat(self.drawn))
-        terms[:: self.mark] = map(int, map(math.prod, zip(tops, reversed(bottoms), moments)))
-        return fmpq_poly(terms, int(bottoms[-1]))
+        terms[:: -self.mark if downward else self.mark] = [
+            int(term * math.perm(n, self.drawn)) for n, term in zip(counts, whole)
+        ]
+        return fmpq_poly(terms, int(unit))
 
 
 class _Layout(NamedTuple):
-    """The letters, the draws that are left after their least counts, and the rows for those draws."""
+    """The letters, the steps that their counts must take in all, and the rows for those steps."""
 
     letters: list[_Letter]
     step: int
+    downward: bool
+    """Whether the counts start at their most and go down, as they do where that leaves fewer steps."""
     left: int
     rows: list[Row]
     strides: list[int]
-    """The power that marks 1 in each row's sum, and last the power that marks a draw."""
+    """The power that marks 1 in each row's sum, and last the power that marks a step."""
 
     def key(self, block: Block) -> tuple[tuple[_Letter, int], ...]:
         """The block's factors, each with its multiplicity."""
@@ -69,11 +75,18 @@ def _layout(problem: Problem) -> _Layout | None:
     """None for a window that is plainly empty."""
     if not (found := region_of(problem)):
         return None
-    (whole, step), least, left = whole_weights(problem), found.box.least, problem.N - sum(found.box.least)
-    rows = [Row(g, lo - sum(map(mul, g, least)), hi - sum(map(mul, g, least))) for g, lo, hi in found.rows]
+    (whole, step), (first, sign, left) = whole_weights(problem), found.nearer_corner()
+    downward, rows = sign < 0, []
+    for g, lo, hi in found.rows:
+        base, top = sum(map(mul, g, first)), max(g)
+        if downward:
+            base, g = base - left * top, tuple(top - value for value in g)
+        rows.append(Row(g, lo - base, hi - base))
     strides = list(accumulate((left * max(row.g) + 1 for row in rows), mul, initial=1))
     marks = [sum(map(mul, strides, (*(row.g[x] for row in rows), 1))) for x in range(len(whole))]
-    return _Layout(list(map(_Letter, whole, least, found.box.widths(), marks)), step, left, rows, strides)
+    return _Layout(
+        list(map(_Letter, whole, found.box.least, found.box.widths(), marks)), step, downward, left, rows, strides
+    )
 
 
 def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost | None:
@@ -83,8 +96,9 @@ def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost |
         return Cost(1e-4)
     letters, left, stride = layout.letters, layout.left, layout.strides[-1]
     width, groups = sum(letter.width for letter in letters) / len(letters), len(set(letters))
-    per_draw = math.log2(2 + max(letter.weight + abs(layout.step) * problem.N + letter.least for letter in letters))
-    per_draw += math.log2(width + 2) * (not layout.step)
+    # A fixed baseline's terms have a factorial below them, which the other priors cancel.
+    per_draw = denominator_bits(problem) / problem.N + math.log2(1 + (problem.N - left) / (left + 1))
+    per_draw += math.log2(width / 2 + 1) * (not layout.step)
 
     def size(count: float) -> float:
         """The bits of a product of this many factors."""
@@ -94,8 +108,8 @@ def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost |
     # Without rows, the last product is needed for one coefficient only.
     top = len(letters) / (1 if layout.rows or groups == 1 else 2)
     counts = [top / 2**level for level in range(max(int(math.log2(top)), 0) + 1)]
-    path = sum(2e-5 + 1.5 * product_seconds(size(count)) for count in counts)
-    tree = sum(min(groups, len(letters) / count) * (2e-5 + 1.5 * product_seconds(size(count))) for count in counts)
+    each = [1e-5 + 0.7 * product_seconds(size(count)) for count in counts]
+    path, tree = sum(each), sum(min(groups, top / count * 2) * seconds for count, seconds in zip(counts, each))
     reading = 1e-6 * (left + len(letters) + math.prod(row.hi - row.lo + 1 for row in layout.rows))
     keys = min(len(blocks), math.comb(groups + 1, 2) ** max(map(len, blocks)) * 4)
     touched = sum(map(len, blocks)) * keys / len(blocks)
@@ -106,14 +120,14 @@ def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost |
 def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masses:
     if not (layout := _layout(problem)):
         return Masses(dict.fromkeys(blocks, 0), 1)
-    letters, step, left, rows, strides = layout
+    letters, step, downward, left, rows, strides = layout
     length = (left + 1) * strides[-1]
 
     @cache
     def multiplied(factors: tuple[tuple[_Letter, int], ...]) -> fmpq_poly:
         if len(factors) > 1:
             return multiplied(factors[: len(factors) // 2]).mul_low(multiplied(factors[len(factors) // 2 :]), length)
-        return factors[0][0].factor(step).pow_trunc(factors[0][1], length) if factors else fmpq_poly(1)
+        return factors[0][0].factor(step, downward).pow_trunc(factors[0][1], length) if factors else fmpq_poly(1)
 
     @cache
     def moment(factors: tuple[tuple[_Letter, int], ...]) -> fmpq:
@@ -128,7 +142,8 @@ def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masse
 
     moments = {block: rational(moment(layout.key(block))) for block in track(blocks, len(blocks), "products")}
     # Any type of the box fixes the scale. This one fills the letters in turn.
-    filled = list(accumulate((letter.width for letter in letters), lambda a, b: min(a + b, left), initial=0))
+    above = problem.N - sum(letter.least for letter in letters)
+    filled = list(accumulate((letter.width for letter in letters), lambda a, b: min(a + b, above), initial=0))
     extra = [after - before for before, after in pairwise(filled)]
     weight = math.prod(
         rising(letter.weight + step * letter.least, n, step) / rising(letter.least + 1, n)

@@ -24,6 +24,7 @@ from exactprob.sums.exact.chart import Chart, chart
 from exactprob.sums.exact.weights import fixed_scale, product_seconds, single_letters, whole_weights
 
 _MAX_ROWS = 6
+_MAX_DRAWS = 30_000
 
 
 def _slot_bits(whole: Sequence[int], n: int, top: int) -> int:
@@ -103,6 +104,13 @@ def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost |
     if problem.step or problem.bounds or not 2 <= len(problem.rows) <= _MAX_ROWS:
         return None
     whole, batches = whole_weights(problem)[0], _batches(problem, blocks)
+    # No corner is fewer draws than this from the window. Far past any reach, the search for a chart is spared.
+    rows, N, tops = problem.rows, problem.N, [max(row.g) for row in problem.rows]
+    draws = min(
+        max(max(lo - N * g[x], N * g[x] - hi) // top for (g, lo, hi), top in zip(rows, tops)) for x in range(len(whole))
+    )
+    if draws > _MAX_DRAWS:
+        return Cost(1e-9 * draws**3)
     layout = chart(problem, max(batches))
     slot = _slot_bits(whole, problem.N, layout.top)
     steps = layout.top * (4e-6 + 1e-6 * len(whole)) + (3 + 3 * len(whole)) * product_seconds(layout.cells * slot, 0)

@@ -101,7 +101,7 @@ def _range_cost(problem: Problem, lo: int, hi: int, blocks: Sequence[Block], ext
     size *= 1 - math.log2(min(length, 1000) + 1) / math.log2(problem.N + 1) * 0.6
     longest = max(map(block_size, blocks))
     moment = 8 * product_seconds(size + extra, longest * math.log2(problem.N + 1)) + 5e-6
-    seconds = split_seconds(length, size, 1) + (longest + len(blocks)) * moment + 30 * product_seconds(extra)
+    seconds = split_seconds(length, size, 1) + (longest + len(blocks)) * moment + 25 * product_seconds(size + extra)
     return Cost(seconds, (size + extra) / 8 * (len(blocks) + 20))
 
 

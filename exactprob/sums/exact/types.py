@@ -9,11 +9,12 @@ from typing import NamedTuple
 from gmpy2 import divexact, mpz
 
 from exactprob.arithmetic import MAX_EXACT_BITS, Value, rising, too_large
+from exactprob.errors import LimitError
 from exactprob.model import Block, Problem
 from exactprob.progress import track
 from exactprob.sums.engine import Cost, Engine, Masses
-from exactprob.sums.exact.box import Box, census, region_of
-from exactprob.sums.exact.lattice import Run, lattice_letters, pieces, runs_in
+from exactprob.sums.exact.box import Box, Census, census, lattice_letters, region_of
+from exactprob.sums.exact.lattice import Run, pieces, runs_in
 from exactprob.sums.exact.weights import (
     denominator,
     denominator_bits,
@@ -133,17 +134,21 @@ def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost:
     N, letters = problem.N, len(problem.weights)
     if not (found := region_of(problem)):
         return Cost(1e-5)
-    box, (types, runs) = found.box, census(found)
-    lattice = min(sum(map(bool, box.widths())), lattice_letters(N - sum(box.least)))
-    setup = 1e-4 + 1e-5 * 2 ** (lattice + len(found.rows))
-    if runs < _FEW_RUNS / 10 and max(box.widths()) > 1000 and len(box.least) <= lattice:
+    box, (types, runs, nodes, stride) = found.box, census(found)
+    lattice = lattice_letters(found)
+    setup = 1e-4 + 1e-5 * 2 ** (lattice + len(found.rows)) + 8e-6 * nodes
+    if runs < _FEW_RUNS / 10 and max(box.widths()) > 1000 and nodes < _FEW_RUNS:
         listed = list(islice(runs_in(found), _FEW_RUNS))
         if len(listed) < _FEW_RUNS:
             box, types = _box_of(listed), sum(run.length for run in listed)
     size = min(_box_bits(problem, box) if types else 0, denominator_bits(problem))
-    move = min(size, 20 + size / types ** (1 / max(lattice - 1, 1))) if types else 0
+    move = min(size, stride * lattice * math.log2(N + 1))
     longer = sum(len(block) for block in blocks if block[1:] or (block and block[0][1] > 1))
-    each = 5e-7 + 4 * product_seconds(size, move) + longer * (1e-7 + product_seconds(size, 64) / 2)
+    each = (
+        (7e-7 if stride < 3 else 1e-5 + 1e-8 * move)
+        + 4 * product_seconds(size, move)
+        + longer * (1e-7 + product_seconds(size, 64) / 2)
+    )
     seconds = setup + types * each + runs * (1.5e-5 + 1e-6 * letters + 1.5e-6 * longer) + 20 * product_seconds(size)
     return Cost(seconds, size / 8 * (len(blocks) + letters + 20))
 
@@ -155,7 +160,11 @@ def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masse
     longer = dict.fromkeys(set(blocks) - {(), *singles}, mpz(0))
     pairs = {pair for block in longer for pair in block}
     firsts = [mpz(0)] * len(singles)
-    for run, weights in track(runs, int(census(found).runs) if found else 0, "types"):
+    expected = census(found) if found else Census(0, 0, 0, 0)
+    allowed = 100 * expected.types + 1e6
+    for run, weights in track(runs, int(expected.runs), "types"):
+        if (allowed := allowed - run.length - 10) < 0:
+            raise LimitError(f"the window at N = {problem.N} holds far more types than estimated; try a smaller N")
         *tails, total = accumulate(reversed(weights))
         moment = sum(tails)
         for x, (n, d) in enumerate(zip(run.start, run.direction)):

@@ -36,10 +36,11 @@ def product_seconds(bits: float, other: float | None = None) -> float:
     return long * min(6e-10 * short, 2.6e-9 * short**0.55, 1.6e-8 * math.log2(short + 2))
 
 
-def log2_binomial(top: float, count: float) -> float:
-    """About log2 C(top, count), without the cancellation that log-gamma suffers in floats."""
-    count = min(count, top - count)
-    return (count * math.log(top / count) - (top - count) * math.log1p(-count / top)) / math.log(2) if count > 0 else 0
+def log2_binomial(top: int, count: int) -> float:
+    """About log2 C(top, count), free of the cancellation and overflow that log-gamma suffers in floats."""
+    if (count := min(count, top - count)) <= 0:
+        return 0
+    return count * (math.log2(top) - math.log2(count) + 1.45 - 0.9 * (count / top))
 
 
 def _binomial(weight: Rational, step: int, count: int) -> mpq:
