@@ -27,24 +27,36 @@ class Math(NamedTuple):
 Cell: TypeAlias = str | Number | Math | None
 
 _GREEK = (
-    "α alpha β beta γ gamma δ delta ε varepsilon ζ zeta η eta θ theta κ kappa λ lambda μ mu ν nu ξ xi π pi ρ rho "
-    "σ sigma τ tau φ varphi χ chi ψ psi ω omega Γ Gamma Δ Delta Θ Theta Λ Lambda Π Pi Σ Sigma Φ Phi Ψ Psi Ω Omega"
+    "α alpha β beta γ gamma δ delta ε varepsilon ϵ epsilon ζ zeta η eta θ theta ϑ vartheta ι iota κ kappa λ lambda "
+    "μ mu ν nu ξ xi π pi ρ rho σ sigma τ tau υ upsilon φ varphi ϕ phi χ chi ψ psi ω omega "
+    "Γ Gamma Δ Delta Θ Theta Λ Lambda Ξ Xi Π Pi Σ Sigma Φ Phi Ψ Psi Ω Omega"
 )
-_SIGNS = "≤ le ≥ ge ≠ ne ≈ approx → to ∞ infty ∝ propto ∈ in ★ star • bullet ‖ Vert √ surd · cdot × times ± pm"
+_SIGNS = (
+    "≤ le ⩽ le ≥ ge ⩾ ge ≠ ne ≈ approx ≡ equiv ∼ sim ≪ ll ≫ gg → to ↓ downarrow ↦ mapsto ⇒ Rightarrow ⇔ Leftrightarrow "
+    "∞ infty ∝ propto ∈ in ∉ notin ⊂ subset ⊆ subseteq ∩ cap ∪ cup ∅ emptyset ‖ Vert √ surd · cdot ⋅ cdot × times "
+    "⊗ otimes ± pm ∑ sum ∏ prod ∫ int ∂ partial ∇ nabla ℓ ell ⌊ lfloor ⌋ rfloor ⌈ lceil ⌉ rceil ⟨ langle ⟩ rangle"
+)
 _NAMED = f"{_GREEK} {_SIGNS}".split()
+_MATH = (
+    {symbol: f"\\{name}" for symbol, name in zip(_NAMED[::2], _NAMED[1::2])}
+    | {symbol: f"_{sign}" for symbol, sign in zip("₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₘₙₓ", "0123456789+-ijkmnx")}
+    | {symbol: f"^{sign}" for symbol, sign in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿᵏᵐ", "0123456789+-nkm")}
+    | {symbol: rf"\mathbf{{{letter}}}" for symbol, letter in zip("ℕℤℚℝℙ𝔼", "NZQRPE")}
+    | {"★": r"^\star", "•": r"^\bullet", "′": r"^\prime", "−": "-", "⅓": r"\frac13", "⅔": r"\frac23"}
+)
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}", "−": "$-$"}
-    | {symbol: f"$\\{name}${{}}" for symbol, name in zip(_NAMED[::2], _NAMED[1::2])}
-    | {symbol: f"$_{digit}${{}}" for digit, symbol in enumerate("₀₁₂₃₄₅₆₇₈₉")}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "`": r"\textasciigrave{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\texttt{\char34}"}
+    | {sign: f"{{{sign}}}" for sign in "[]*"}
+    | {symbol: f"${math}${{}}" for symbol, math in _MATH.items()}
 )
 
 
 def plain(cell: Cell) -> str:
-    """A cell on one line, without the control characters that would steer a terminal."""
+    """A cell on one line, without the control characters that would steer a terminal or reorder a line."""
     if isinstance(cell, str):
-        return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", cell)
+        return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]+", " ", cell)
     return "" if cell is None else cell.text
 
 
@@ -54,7 +66,8 @@ def latex_text(text: str) -> str:
     >>> print(latex_text(r"5% \input{x}"))
     5\% \textbackslash{}input\{x\}
     """
-    return plain(text).translate(_LATEX)
+    unjoined = re.sub(r"([-,'])(?=\1)", r"\1{}", plain(text).translate(_LATEX))
+    return re.sub("([A-Za-z])\u0302", r"\\^{\1}", unjoined)
 
 
 def as_latex(cell: Cell) -> str:
@@ -65,6 +78,11 @@ def as_markdown(cell: Cell) -> str:
     if isinstance(cell, Number):
         return cell.text
     return re.sub(r"([\\`*\[\]<>|$&~#]|(?<!\w)_|_(?![^\W_]))", r"\\\1", plain(cell))
+
+
+def markdown_paragraph(text: str) -> str:
+    """Text at the start of a line, where a dash or a number would begin a list."""
+    return re.sub(r"^([0-9]+(?=[.)] )|(?=[-+=]))", r"\1\\", as_markdown(text).strip())
 
 
 def as_html(cell: Cell) -> str:

@@ -10,7 +10,18 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, zip_longest
 from typing import TYPE_CHECKING
 
-from exactprob.display.cells import Cell, Math, Number, as_csv, as_html, as_latex, as_markdown, latex_text, plain
+from exactprob.display.cells import (
+    Cell,
+    Math,
+    Number,
+    as_csv,
+    as_html,
+    as_latex,
+    as_markdown,
+    latex_text,
+    markdown_paragraph,
+    plain,
+)
 
 if TYPE_CHECKING:
     from exactprob.display.tables import Table
@@ -85,7 +96,7 @@ def markdown(table: Table) -> Iterator[str]:
     for row in rows:
         yield f"| {' | '.join(map(as_markdown, row))} |"
     for note in table.notes:
-        yield from ("", as_markdown(note).strip())
+        yield from ("", markdown_paragraph(note))
 
 
 def latex(table: Table) -> Iterator[str]:
@@ -95,6 +106,8 @@ def latex(table: Table) -> Iterator[str]:
         yield from (r"\begin{table}", r"\centering", rf"\caption{{{latex_text(table.title)}}}")
     if table.label:
         yield rf"\label{{{table.label}}}"
+    if table.title and table.columns:
+        yield r"\smallskip"
     if table.columns:
         yield rf"\begin{{tabular}}{{{''.join('r' if right else 'l' for right in _numeric(table, sample))}}}"
         yield from (r"\toprule", rf"{' & '.join(map(as_latex, table.columns))} \\", r"\midrule")

@@ -1,19 +1,21 @@
 """Auditing a claims file or a certificate."""
 
 import os
+from collections.abc import Callable
 from itertools import islice
 
 from exactprob.progress import track
+from exactprob.report.claim import Claim
 from exactprob.report.claims_file import ClaimsFile, read_claims
-from exactprob.report.derivation import shared_horizons
-from exactprob.report.judging import outcome_of
+from exactprob.report.derivation import Horizons, shared_horizons
+from exactprob.report.judging import Outcome, outcome_of
 from exactprob.report.outcomes import Audit, Part
 from exactprob.sums import DEFAULT_MAX_COST, Planning
 
 
-def audit_claims(file: ClaimsFile) -> Audit:
+def audit_claims(file: ClaimsFile, judge: Callable[[Claim, Horizons], Outcome] = outcome_of) -> Audit:
     horizons, claims = shared_horizons(), file.every_claim
-    outcomes = iter([outcome_of(claim, horizons) for claim in track(claims, len(claims), "claims")])
+    outcomes = iter([judge(claim, horizons) for claim in track(claims, len(claims), "claims")])
     parts = [
         Part(grid.name + f": {grid.caption}" * bool(grid.caption), "printed", [*islice(outcomes, len(grid.cells))])
         for grid in file.grids

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,11 +12,12 @@ from typing import Any, NamedTuple
 from exactprob.api.answers import Style, shown
 from exactprob.arithmetic import Value
 from exactprob.display import Math
-from exactprob.errors import EmptyWindow, InputError, LimitError, NotExact, Undecided, quoted
+from exactprob.errors import EmptyWindow, ExactprobError, InputError, LimitError, Undecided, quoted
 from exactprob.report.claim import ASSERTION, QUESTION, STYLE, Claim
 from exactprob.report.claims_file import MAX_CLAIMS, ClaimsFile
 from exactprob.report.derivation import Derivation, Horizons
 from exactprob.report.keys import FLAG, TABLE, TABLES, TEXT, WHOLE, Kind, checked, within
+from exactprob.sums import Planning
 from exactprob.syntax import read_text
 from exactprob.syntax.files import MAX_FILE_CHARACTERS
 from exactprob.version import __version__
@@ -69,25 +71,29 @@ class Citation(NamedTuple):
         }
 
 
-def _exact(derivation: Derivation) -> tuple[Value, Math] | None:
-    with suppress(NotExact, LimitError, Undecided):
-        value = derivation.value()
+def _planned(claim: Claim, horizons: Horizons, max_cost: float) -> Derivation:
+    """The planner alone picks the engines, so that nothing that is cited depends on one that is forced."""
+    return Derivation(claim._replace(planning=Planning(max_cost=max_cost)), claim.horizons[0], horizons)
+
+
+def exact_value(claim: Claim, horizons: Horizons) -> tuple[Value, Math] | None:
+    """The value with its exact form, if that is cheap. Its digits then need no further sum."""
+    with suppress(ExactprobError):
+        value = _planned(claim, horizons, min(EXACT_COST, claim.planning.max_cost)).value()
         if len(text := value.exact_text()) <= MAX_EXACT_CHARACTERS:
             return value, Math(text, value.latex(exact=True))
     return None
 
 
-def citation(claim: Claim, horizons: Horizons) -> Citation:
-    """Derive a claim's value. The planner alone picks the engines, so that nothing depends on one that is forced."""
+def citation(claim: Claim, horizons: Horizons, known: tuple[Value, Math] | None) -> Citation:
+    """A claim's value as it is cited, given its `exact_value`."""
     with within(f"claim {quoted(claim.name)}"):
-        planning, [N] = claim.planning._replace(engine=None), claim.horizons
-        derivation = Derivation(claim._replace(planning=planning), N, horizons)
         if claim.in_words:
-            return Citation(claim, words=derivation.words())
+            return Citation(claim, words=Derivation(claim, None).words())
         try:
-            thrifty = Derivation(claim._replace(planning=planning._replace(max_cost=EXACT_COST)), N, horizons)
-            value, exact = (not claim.style.exact and _exact(thrifty)) or (derivation.value(), None)
-            decimal, asked, doubt = shown(value, claim.style)
+            derivation = _planned(claim, horizons, min(EXACT_COST if known else math.inf, claim.planning.max_cost))
+            value, exact = known or (derivation.value(), None)
+            decimal, asked, doubt = shown(value, claim.style._replace(exact=claim.style.exact and not known))
         except EmptyWindow:
             return Citation(claim)
         ends = [str(value.rounded(ENCLOSURE_DIGITS, round=side, outer=True)) for side in ("down", "up")]

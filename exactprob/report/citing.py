@@ -10,13 +10,14 @@ from typing import Any
 
 from exactprob.display import Cell, Number, Report, Table
 from exactprob.errors import ExactprobError, InputError, LimitError, quoted
-from exactprob.progress import track
 from exactprob.report import certificate
 from exactprob.report.auditing import audit_claims
 from exactprob.report.certificate import Citation, digest
+from exactprob.report.claim import Claim
 from exactprob.report.claims_file import ClaimsFile, Grid, read_claims
-from exactprob.report.derivation import shared_horizons
+from exactprob.report.derivation import Horizons
 from exactprob.report.files import write_files
+from exactprob.report.judging import Outcome, outcome_of
 from exactprob.report.macros import MAX_PRINTED_FORM, check_key, macros
 from exactprob.report.outcomes import Audit, some
 from exactprob.sums import DEFAULT_MAX_COST, Planning
@@ -101,9 +102,26 @@ def _table_files(grid: Grid, citations: Mapping[str, Citation]) -> dict[str, byt
     return files | {f"{grid.name}.json": _text([data])}
 
 
-def _files(file: ClaimsFile) -> dict[str, bytes]:
-    horizons, claims = shared_horizons(), [claim for claim in file.every_claim if claim.cited]
-    citations = {claim.name: certificate.citation(claim, horizons) for claim in track(claims, len(claims), "values")}
+def _audited(file: ClaimsFile) -> tuple[Audit, dict[str, Citation]]:
+    """The audit and the citations in one pass, so that each value is computed once unless its engine is forced."""
+    citations = {}
+
+    def judge(claim: Claim, horizons: Horizons) -> Outcome:
+        if not claim.cited:
+            return outcome_of(claim, horizons)
+        check_key(claim.name)
+        known = None if claim.in_words else certificate.exact_value(claim, horizons)
+        outcome = outcome_of(claim, horizons, known[0] if known and not claim.planning.engine else None)
+        if not outcome.standing.status:
+            citations[claim.name] = certificate.citation(claim, horizons, known)
+        return outcome
+
+    if not (audit := audit_claims(file, judge)):
+        raise AuditFailed(audit)
+    return audit, citations
+
+
+def _files(file: ClaimsFile, citations: Mapping[str, Citation]) -> dict[str, bytes]:
     files = {_MACROS: _text(macros(citations.values()))}
     for grid in file.grids:
         files |= _table_files(grid, citations)
@@ -141,12 +159,8 @@ def cite(
     removed, unless it has been edited. No table replaces a file that `cite` did not write.
     """
     file, out = read_claims(path, Planning.read(engine, max_cost)), Path(out)
-    for claim in file.every_claim:
-        if claim.cited:
-            check_key(claim.name)
-    if not (audit := audit_claims(file)):
-        raise AuditFailed(audit)
-    files, earlier = _files(file), _earlier(out)
+    audit, citations = _audited(file)
+    files, earlier = _files(file, citations), _earlier(out)
     present = {name: _content(out / name) for name in files | earlier}
     changed = [name for name in files if present[name] != files[name]]
     stale = {name: digest(content) for name in earlier if name not in files and (content := present[name]) is not None}

@@ -91,11 +91,11 @@ def _recomputed(claim: Claim, value: Value) -> Cell:
     return exact if exact and len(exact.text) <= _LONGEST_FORM else Number(decimal)
 
 
-def _value(claim: Claim, horizons: Horizons) -> tuple[Cell, _Finding | None]:
+def _value(claim: Claim, horizons: Horizons, value: Value | None) -> tuple[Cell, _Finding | None]:
     """The claim's value, and the verdict on what is printed for it."""
-    derivation, printed = Derivation(claim, claim.horizons[0], horizons), claim.printed
+    printed = claim.printed
     if claim.in_words:
-        words = derivation.words()
+        words = Derivation(claim, None).words()
         if not isinstance(printed, frozenset):
             return ", ".join(words), None
         if printed <= set(words):
@@ -104,7 +104,8 @@ def _value(claim: Claim, horizons: Horizons) -> tuple[Cell, _Finding | None]:
         return ", ".join(words), _Finding(
             verdict, f"the regime is not found to be {' or '.join(sorted(printed - set(words)))}"
         )
-    value = derivation.value()
+    if value is None:
+        value = Derivation(claim, claim.horizons[0], horizons).value()
     if not isinstance(printed, Printed):
         return _recomputed(claim, value), None
     verdict = printed.verdict(value)
@@ -173,14 +174,14 @@ def _standing(claim: Claim, verdicts: set[Verdict]) -> Standing:
     return Standing.EMPTY if verdicts else Standing.COMPUTED
 
 
-def outcome_of(claim: Claim, horizons: Horizons) -> Outcome:
-    """Judge a claim. One that has no meaning is refused by name, and one that is out of reach is undecided."""
+def outcome_of(claim: Claim, horizons: Horizons, value: Value | None = None) -> Outcome:
+    """Judge a claim, whose value may be at hand. One without meaning is refused, and one out of reach is undecided."""
     cell: Cell = None
     findings: list[_Finding] = []
     with within(f"claim {quoted(claim.name)}"):
         try:
             if claim.cited:
-                cell, finding = _value(claim, horizons)
+                cell, finding = _value(claim, horizons, value)
                 findings += filter(None, [finding])
             if claim.holds or claim.trend:
                 findings.append(_statement(claim, horizons))

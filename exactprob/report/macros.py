@@ -14,6 +14,8 @@ MAX_PRINTED_FORM = 200
 # Both macros are expandable, and keys are detokenized, so that a language package's active characters do no harm.
 # siunitx reads its argument with \protected@edef, where \protect is not \@typeset@protect: there the bare text is
 # given. Writing to the .aux file is told apart from that by \thepage, which \protected@write sets to \relax.
+# TeX expands the start of a table's cell before an S column can read it; \noexpand\empty stops that, and the
+# question is then asked again.
 _PREAMBLE = r"""% Written by exactprob cite from a claims file. Change that file, not this one.
 % \exactprob{key} is a value, in text, in math or inside \num. \exactprobexact{key} is its exact form.
 \begingroup\makeatletter\endlinechar=-1\relax%
@@ -24,8 +26,9 @@ _PREAMBLE = r"""% Written by exactprob cite from a claims file. Change that file
   {\csname exactprob@#1@\detokenize{#2}\endcsname}{\exactprobrefuse{#2}{is not in the claims file}}}
 \protected\gdef\exactprobrefuse#1#2{\PackageError{exactprob}{The key `\detokenize{#1}' #2}
   {Correct the key or the claims file, and run exactprob cite again.}\textbf{??}}
-\gdef\exactprob@either#1#2{\ifnum0\ifx\protect\@typeset@protect1\fi\ifx\thepage\relax1\fi>0\space
-  \expandafter\@secondoftwo\else\expandafter\@firstoftwo\fi{#1}{\ensuremath{#2}}}
+\gdef\exactprob@typeset{\ifnum0\ifx\protect\@typeset@protect1\fi\ifx\thepage\relax1\fi>0\space
+  \expandafter\@firstoftwo\else\expandafter\@secondoftwo\fi}
+\gdef\exactprob@either#1#2{\exactprob@typeset{\noexpand\empty\exactprob@typeset{\ensuremath{#2}}{#1}}{#1}}
 \def\exactprob@set#1#2#3{\expandafter\gdef\csname exactprob@value@\detokenize{#1}\endcsname{#2}
   \expandafter\gdef\csname exactprob@exact@\detokenize{#1}\endcsname{#3}}"""
 

@@ -69,7 +69,7 @@ def _number(record: Mapping[str, Any], claim: Claim) -> tuple[list[str], str]:
         faults += _form_faults(record["exact"], value)
     faults += _witness_faults(record.get("witness"), first.witness())
     if not engines:
-        return faults, "one method: no engine is needed"
+        return faults, "one method"
     patience = min(claim.planning.max_cost, max(EXACT_COST, _PATIENCE * seconds))
     second = Derivation(claim._replace(planning=Planning(None, patience, engines)), claim.horizons[0])
     with suppress(LimitError, Undecided):
@@ -84,13 +84,13 @@ def _faults(record: Mapping[str, Any], claim: Claim) -> tuple[list[str], str]:
         raise InputError("a value has one query at one N")
     if claim.in_words:
         words = Derivation(claim, None).words()
-        return [f"the regime is {', '.join(words)}"] * (words != record.get("words")), "one method: no engine is needed"
+        return [f"the regime is {', '.join(words)}"] * (words != record.get("words")), "one method"
     if "decimal" in record and "enclosure" in record:
         return _number(record, claim)
     try:
         Derivation(claim, claim.horizons[0]).value()
     except EmptyWindow:
-        return [], "one method: no engine is needed"
+        return [], "one method"
     return ["the window is not empty"], ""
 
 
