@@ -108,7 +108,7 @@ class BoundQueries(EnsembleQueries):
     ) -> Check:
         """The master inequality and each step of its proof: true values, bounds and proved verdicts.
 
-        Unless it is `thorough`, the steps over types cover the witness alone, as in a sweep.
+        Unless it is `thorough`, it leaves out the steps over types, as a sweep does.
         """
         self.setting.baseline("the master inequality")
         terms = _terms(self.law.derived(_hurried), self._block_size(m), delta, C, C0)

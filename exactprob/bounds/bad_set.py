@@ -24,6 +24,7 @@ from exactprob.sums.feasibility.lattice import dot
 Letters = tuple[int, ...]
 
 _FEW_LETTERS = 8
+_HEAVY_LETTERS = 3
 
 
 class BadSet:
@@ -70,8 +71,8 @@ class BadSet:
         return self.window.ensemble.conditional([Slab(tuple(map(mpq, g)), edge, None, "")])
 
     def parts(self) -> Iterator[Value]:
-        """Lower bounds on β_N, each from one more window: that a letter has too many draws, or too few."""
-        for x in sorted(range(self.k), key=lambda x: -self._floors[x])[:_FEW_LETTERS]:
+        """Lower bounds on β_N, each from one more window: that a heavy letter has too many draws, or too few."""
+        for x in sorted(range(self.k), key=lambda x: -self._floors[x])[:_HEAVY_LETTERS]:
             yield self._beyond((x,))
             yield self._beyond(tuple(y for y in range(self.k) if y != x))
 

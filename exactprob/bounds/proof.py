@@ -29,30 +29,34 @@ class Hypothesis(NamedTuple):
 
 
 class Proof:
-    """Unless it is `thorough`, the witness stands for all types, and β_N is summed only if its bounds leave doubt."""
+    """Unless it is `thorough`, it has no steps over types, and β_N is summed only if its bounds leave doubt."""
 
     def __init__(self, terms: Terms, *, thorough: bool = True) -> None:
-        self.terms, self.ensemble, self.thorough = terms, terms.ensemble, thorough
+        self.terms, self.ensemble, self.window = terms, terms.ensemble, terms.window
         self.star = self.ensemble.geometry.projection(WHAT)
-        seconds = self.ensemble.planning.max_cost * _TYPES_SHARE
-        self.types = TypeSteps(terms, seconds, None if thorough else 1)
-        self.steps = {step.name: step for step in (*self.types.steps(), *self._lemmas(), *self._conclusions())}
+        self.types = TypeSteps(terms, self.ensemble.planning.max_cost * _TYPES_SHARE) if thorough else None
+        # The block law comes first, since its sums give the window's probability too.
+        conclusions = list(self._conclusions())
+        over_types = self.types.steps() if self.types else []
+        self.steps = {step.name: step for step in (*over_types, *self._lemmas(), *conclusions)}
         """By name, in the order of the proof."""
 
     @cached_property
     def deficit(self) -> Range:
         """Δ. The window's probability is at least the witness's."""
-        window, counts = self.terms.window, self.terms.witness
+        terms, window = self.terms, self.window
         return Range.reached(
-            lambda: self.terms.deficit, lambda: (0, window.excess(counts) - window.own_chance(counts).log())
+            lambda: terms.deficit, lambda: (0, window.excess(terms.witness) - window.own_chance(terms.witness).log())
         )
 
     @cached_property
     def tv_split(self) -> Range:
-        if self.deficit.most.constant == 0:
+        terms = self.terms
+        if terms.deficit.constant == 0:
             return Range.of(0)
-        most = self.terms.csiszar_split(self.deficit.most)
-        return Range.reached(lambda: self.terms.distances.split, lambda: (0, minimum(most, 1)))
+        return Range.reached(
+            lambda: terms.distances.split, lambda: (0, minimum(terms.csiszar_split(self.deficit.most), 1))
+        )
 
     @cached_property
     def tv_window(self) -> Range:
@@ -78,22 +82,25 @@ class Proof:
 
     def _bad_masses(self) -> Iterator[Range]:
         """What is known of β_N, at rising cost."""
-        terms = self.terms
-        rough = terms.bad_mass_range(self.deficit.most)
-        if not self.thorough:
-            yield Range(*rough)
-        yield (found := Range.reached(terms.bad_set.mass, lambda: rough))
+        terms, deficit = self.terms, self.deficit.most
+        if not self.types:
+            yield Range(Value.of(0), terms.bad_mass_at_most(deficit))
+        found = Range.reached(
+            terms.bad_set.mass, lambda: (terms.bad_mass_at_least(deficit), terms.bad_mass_at_most(deficit))
+        )
+        yield found
         with suppress(LimitError, Undecided):
             for part in () if found.known else terms.bad_set.parts():
+                part.ball(128)
                 yield (found := found._replace(least=maximum(found.least, part)))
 
     def _bad_mass_steps(self) -> list[Step]:
-        terms = self.terms
+        terms, split = self.terms, self.tv_split
         for beta in self._bad_masses():
             bound = beta.through(terms.good_set_term.__add__)
             steps = [
                 Step.judged("Lemma 3", "bad_mass", beta, "≤", terms.bad_set_term, probability=True),
-                Step.judged("(18)", "tv_split", self.tv_split, "≤", bound, probability=True),
+                Step.judged("(18)", "tv_split", split, "≤", bound, probability=True),
             ]
             if all(step.verdict is not Verdict.UNDECIDED for step in steps):
                 break
@@ -117,7 +124,7 @@ class Proof:
             # The proof's own C₀ is the least for the first half of the lemma, which is all that (19) uses.
             margin = self.rounding / terms.N
             slabs = [slab.widened(ensemble.epsilon - margin) for slab in ensemble.geometry.slabs]
-            inner = separation(project(ensemble.setting.baseline(WHAT), slabs), terms.window.projection)
+            inner = separation(project(ensemble.setting.baseline(WHAT), slabs), self.window.projection)
             yield Step.judged("Lemma 1 inner", "TV(P••, P•)", inner, "≤", terms.C0 * margin, probability=True)
         yield Step.judged("transfer", "tv_window", self.tv_window, "≤", terms.transfer_term, probability=True)
         share = Range.of(-self.deficit.most) if self.deficit.known else Range(-self.deficit.most, -self.deficit.least)

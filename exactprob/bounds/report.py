@@ -10,13 +10,20 @@ from exactprob.arithmetic import Value, Verdict
 from exactprob.bounds.proof import Proof
 from exactprob.bounds.step import Range, Step
 from exactprob.bounds.terms import Terms
+from exactprob.bounds.type_steps import TypeSteps
 from exactprob.bounds.witness import witness
 from exactprob.display import Cell, Number, Report, Table
 from exactprob.errors import LimitError, Undecided
 
 DIGITS = 6
 
+BRIEF = "Checked: Lemmas 1 to 3, (18), (19) and Csiszár's bound. One N adds the steps over types."
+"""What a check covers when it is not thorough."""
+
 _ROUGH_DIGITS = 3
+_SLIGHT = "1e-999"
+"""A ratio below this is not worth the width of its exponent."""
+
 _SHOWN_LETTERS = 64
 _EXACT_N = 2000
 """Up to this N, a number that cannot be told from 0 is worth computing exactly."""
@@ -43,6 +50,16 @@ class Summary(NamedTuple):
 
 def _listed(words: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+
+
+def _coverage(types: TypeSteps) -> str:
+    count, good = len(types.types), len(types.good)
+    if types.complete:
+        covered = f"all {count} types of the window" if count > 1 else "the window's one type"
+    else:
+        covered = "only part of the window: the witness" + f" and {count - 1} far from it" * (count > 1)
+    within = f"Within δ, for the good set: {good or 'none'}."
+    return f"Types: (6), (8) and (10) cover {covered}. {within} Each step shows its closest case."
 
 
 def _signed(ball: arb) -> bool:
@@ -136,30 +153,24 @@ class Check(Proof, Report):
         return Table(["quantity", "value", "meaning"], cells, title, list(self._setting()))
 
     def _row(self, step: Step) -> list[Cell]:
-        numbers = self._cell(step.true), self._cell(step.bound), self._cell(step.ratio, _ROUGH_DIGITS)
-        return [step.name, step.quantity, numbers[0], step.relation, *numbers[1:], str(step.verdict or "not checked")]
+        ratio = step.ratio
+        slight = ratio and not (ball := ratio.most.ball(128)).is_zero() and ball < arb(_SLIGHT)
+        numbers = self._cell(step.bound), f"≤ {_SLIGHT}" if slight else self._cell(ratio, _ROUGH_DIGITS)
+        verdict = str(step.verdict or "not checked")
+        return [step.name, step.quantity, self._cell(step.true), step.relation, *numbers, verdict]
 
-    def _coverage(self) -> Iterator[str]:
-        types = self.types
-        count = len(types.types)
-        if types.complete:
-            covered = f"all {count} types of the window" if count > 1 else "the window's one type"
-        else:
-            covered = "only the witness" + f" and {count - 1} far from it, not the whole window" * (count > 1)
-        good = f"the {len(types.good)} of them within δ" if types.good else "none, as none of them is within δ"
-        yield f"(6), (8) and (10) cover {covered}, and the good set {good}. Each shows its closest case."
-        if types.coupled:
-            yield "There are too many blocks to sum over, so TV(L_Q, ·) is bounded by coupling."
-        beyond = [step.quantity for step in list(self.steps.values())[5:] if step.true and not step.true.known]
-        if beyond:
-            yield f"Past the limit of cost, and so given by proved bounds: {_listed(list(dict.fromkeys(beyond)))}."
+    def _notes(self) -> Iterator[str]:
+        yield _coverage(self.types) if self.types else BRIEF
+        bounded = {step.quantity: None for step in self.steps.values() if step.true and not step.true.known}
+        if bounded and self.types:
+            yield f"Past the limit of cost, and so given by proved bounds: {_listed(list(bounded))}."
         yield _STATEMENTS
         if failure := self._failure():
             yield f"{failure[0].upper()}{failure[1:]}."
 
     def tables(self) -> list[Table]:
         columns = ["step", "quantity", "true value", "is", "bound", "ratio", "verdict"]
-        steps = Table(columns, [*map(self._row, self.steps.values())], notes=list(self._coverage()))
+        steps = Table(columns, [*map(self._row, self.steps.values())], notes=list(self._notes()))
         rows = [
             [name, statement, "yes" if met else "no", remark or None]
             for name, statement, met, remark in self.hypotheses

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from flint import arb
 from gmpy2 import mpq
 
-from exactprob.arithmetic import Value, maximum, minimum, precision, total
+from exactprob.arithmetic import Value, maximum, minimum, precision, product, total
 from exactprob.bounds.bad_set import BadSet
 from exactprob.bounds.window import WHAT, Type, Window
 from exactprob.bounds.witness import witness
@@ -163,9 +163,12 @@ class Terms:
         return total([self.good_set_term, self.transfer_term, self.bad_set_term])
 
     def below(self, target: Value) -> bool:
-        """Whether the bound is below the target. The dearer terms are left out once the others reach it."""
+        """Whether there is a bound, and it is below the target. Dear terms are left out once others reach it."""
+        self.ensemble.geometry.projection(WHAT)  # refuses an empty E, where there is no bound to compare
         good = self.good_set_term
-        return good < target and good + self.transfer_term < target and self.master_bound < target
+        if good >= target or self.ensemble.empty or good + self.transfer_term >= target:
+            return False
+        return self.master_bound < target
 
     @property
     def distances(self) -> Distances:
@@ -187,18 +190,24 @@ class Terms:
     def bad_set(self) -> BadSet:
         return BadSet(self.window, self.delta)
 
-    def bad_mass_range(self, deficit: Value) -> tuple[Value, Value]:
-        """Bounds on β_N that need no sum over types, given Δ or anything larger.
+    def bad_mass_at_most(self, deficit: Value) -> Value:
+        """A bound on β_N, given Δ or anything larger.
 
         In the window, a sequence's probability given E_N is at most exp(Δ) times its probability under P•. Under P•,
-        Hoeffding's inequality bounds each Q(A) - P•(A). And there are at most (2Nδ + 1)^(k-1) good types, each with
-        the probability of k Poisson counts, at most 1/sqrt(2e·N·P•(x)) each, over that of their total, 1/(e√N) or more.
+        Hoeffding's inequality bounds Q(A) - P•(A) for each set A of letters.
         """
-        k, odds, e = len(self.window.letters), deficit.exp(), Value.of(1).exp()
-        good = odds * e * Value.of(self.N).sqrt() * (self.delta * (2 * self.N) + 1) ** (k - 1)
-        for mass in self.window.centre:
-            good /= maximum(mass * e * (2 * self.N), 1).sqrt()
-        return maximum(1 - good, 0), minimum(odds * self.decay * (2**k - 2), 1)
+        return minimum(deficit.exp() * self.decay * (2 ** len(self.window.letters) - 2), 1)
+
+    def bad_mass_at_least(self, deficit: Value) -> Value:
+        """The same from below, for a δ so small that few types are good.
+
+        There are at most (2Nδ + 1)^(k-1). Under P• each has the probability of k Poisson counts, which is at most
+        1/sqrt(2e·N·P•(x)) for each, over that of their total, which is at least 1/(e·√N).
+        """
+        centre, e = self.window.centre, Value.of(1).exp()
+        good = (self.delta * (2 * self.N) + 1) ** (len(centre) - 1)
+        spread = product(maximum(mass * e * (2 * self.N), 1) for mass in centre) / self.N
+        return maximum(1 - deficit.exp() * good * e / spread.sqrt(), 0)
 
     @cached_property
     def bad_mass(self) -> Value:
@@ -206,6 +215,6 @@ class Terms:
         try:
             return bad_set.mass()
         except LimitError as refusal:
-            ends = zip(self.bad_mass_range(self.deficit), ("down", "up"))
-            least, most = (end.rounded(3, round=way, outer=True) for end, way in ends)
+            least = self.bad_mass_at_least(self.deficit).rounded(3, round="down", outer=True)
+            most = self.bad_mass_at_most(self.deficit).rounded(3, round="up", outer=True)
             raise LimitError(f"{refusal}. It is proved to lie between {least} and {most}") from None

@@ -51,32 +51,28 @@ def _worst(steps: Iterable[Step]) -> Step | None:
             ratio.most.ball(128).mid() if ratio else 0,
         )
 
-    steps = list(steps)
-    return steps[0] if len(steps) == 1 else max(steps, key=closeness, default=None)
+    return max(steps, key=closeness, default=None)
 
 
 class TypeSteps:
     """Those steps, on as many types as an estimated number of seconds allows, and always on the witness."""
 
-    def __init__(self, terms: Terms, seconds: float, most: int | None = None) -> None:
+    def __init__(self, terms: Terms, seconds: float) -> None:
         self.terms, self.window, self.N, self.m = terms, terms.window, terms.N, terms.m
         k = len(self.window.letters)
         blocks = min(comb(self.m + k - 1, k - 1), 10**30)
         block_seconds = float(blocks) * (3e-5 + 2e-8 * self.m * (self.N.bit_length() + 8))
         self.coupled = self.m > 1 and block_seconds > seconds
         """Whether there are too many blocks to sum over, so that distances are bounded by couplings instead."""
-        most = most or int(seconds / (3e-4 + 1e-4 * k + block_seconds * (not self.coupled))) + 1
-        listed = list(islice(self.window.types(), most + 1)) if most > 1 and self.window.size <= 8 * most else []
+        most = int(seconds / (3e-4 + 1e-4 * k + block_seconds * (not self.coupled))) + 1
+        listed = list(islice(self.window.types(), most + 1)) if self.window.size <= 8 * most else []
         self.complete = 0 < len(listed) <= most
         """Whether `types` is all of the window."""
         self.types = listed if self.complete else self._sample(most)
 
     def _sample(self, most: int) -> list[Type]:
-        types = [self.terms.witness]
-        if most > 1:
-            radius = floor(minimum(self.terms.delta, 1).ball(128) * self.N)
-            types += _far_types(self.window, types[0], radius)
-        return list(dict.fromkeys(types))[:most]
+        start, radius = self.terms.witness, floor(minimum(self.terms.delta, 1).ball(128) * self.N)
+        return list(dict.fromkeys([start, *_far_types(self.window, start, radius)]))[:most]
 
     @cached_property
     def good(self) -> set[Type]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, compress, islice
 from typing import Any, NamedTuple
 
 import click
@@ -10,13 +10,13 @@ import click
 from exactprob.api import OPTIONS, Horizon, Model
 from exactprob.api.sweep import spread
 from exactprob.arithmetic import Verdict, strongest
-from exactprob.bounds import DIGITS, Summary
+from exactprob.bounds import BRIEF, DIGITS, Summary
 from exactprob.cli import options
 from exactprob.cli.terminal import emit, tell
 from exactprob.display import Cell, Number, Report, Table
 from exactprob.errors import EmptyWindow, ExactprobError, InputError
 
-_NUMBERS = ("tv_total", "csiszar_bound", "master_bound", "C")
+_COLUMNS = ("tv_total", "csiszar_bound", "master_bound", "dominant", "verdict")
 
 
 class _Request(NamedTuple):
@@ -42,9 +42,7 @@ class _Request(NamedTuple):
             return Summary(N, verdict, refusal.status, note=str(refusal))
 
     def below(self, N: int) -> bool:
-        with suppress(EmptyWindow):
-            return self.at(N).bound_below(self.target, **self.choices)
-        return False
+        return self.at(N).bound_below(self.target, **self.choices)
 
     def formulas(self, N: int) -> Sequence[Table]:
         with suppress(EmptyWindow):
@@ -62,21 +60,20 @@ class _Joined(Report):
 
 def _sweep(request: _Request, horizons: list[int], rows: Iterator[Summary], statuses: set[int], format: str) -> Table:
     """The rows as they come. Their exit statuses are added to `statuses`, and the first of each is explained."""
-    first, notes = next(rows), format in ("json", "csv")
+    first = next(rows)
     if first.status == InputError.status:
         raise InputError(first.note)
+    columns = [*_COLUMNS, *["C", "note"] * (format in ("json", "csv"))]
 
     def cells() -> Iterator[list[Cell]]:
         for row in chain([first], rows):
-            numbers = [getattr(row, name) for name in _NUMBERS]
-            yield [Number(str(row.N)), *numbers, row.dominant, row.verdict, *[row.note] * notes]
+            yield [Number(str(row.N)), *(getattr(row, name) for name in columns)]
             if row.status and row.status not in statuses:
                 tell(f"at N = {row.N}: {row.note}")
             statuses.add(row.status)
 
-    widths = [len(str(max(horizons))), *[request.digits + 5] * len(_NUMBERS), len("good_set_term")]
-    coverage = "The steps over types cover the witness type alone. One N gives the full report."
-    return Table(["N", *_NUMBERS, "dominant", "verdict", *["note"] * notes], cells(), notes=[coverage], widths=widths)
+    widths = [len(str(max(horizons))), *[request.digits + 6] * 3, len("good_set_term")]
+    return Table(["N", *columns], cells(), notes=[BRIEF], widths=widths)
 
 
 @click.command("check")
@@ -106,8 +103,7 @@ def command(target: str | None, symbolic: bool, digits: int, format: str, **give
         raise InputError("check needs a horizon and a block size, as in -N 400 -m 5")
     with options.executor_from(given) as executor:
         if target is not None:
-            below = zip(horizons, spread(request.below, horizons, executor))
-            horizons = [N for N in [next((N for N, holds in below if holds), None)] if N is not None]
+            horizons = list(islice(compress(horizons, spread(request.below, horizons, executor)), 1))
             row: list[Cell] = [target, Number(str(horizons[0])) if horizons else "none"]
             found = [Table(["target", "first N with master_bound below it"], [row])]
         statuses: set[int] = set()
