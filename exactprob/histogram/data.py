@@ -12,7 +12,7 @@ from typing import NamedTuple, TextIO, TypeAlias
 from exactprob.arithmetic import Value
 from exactprob.errors import ExactprobError, InputError, LimitError, quoted, unknown
 from exactprob.histogram.cells import Grid, Point, Tally
-from exactprob.histogram.layout import DELIMITERS, SKIP, Layout, find_layout
+from exactprob.histogram.layout import DELIMITERS, HEAD_LINES, SKIP, Layout, find_layout
 from exactprob.histogram.numerals import MARKS, Numerals, is_missing
 from exactprob.syntax import read_integer
 
@@ -20,7 +20,6 @@ Source: TypeAlias = str | os.PathLike[str] | int | TextIO
 """A path, a file descriptor or an open text file."""
 
 MAX_LINE = 100_000
-HEAD_LINES = 200
 
 _SUMMARY = re.compile(r"\s*((grand |sub)?totals?|sum|mean|average)\s*:?\s*", re.IGNORECASE)
 
@@ -86,7 +85,7 @@ class _Column:
 
     def points(self) -> Iterator[Point]:
         column, width = self.layout.column, self.layout.width
-        read = Numerals(self.layout.mark, stated=self.dialect.decimal is not None).read
+        read = Numerals(self.layout.mark, grouped=self.layout.grouped).read
         try:
             for row in self.rows:
                 if len(row) > width and any(map(str.strip, row[width:])):
@@ -108,7 +107,8 @@ class _Column:
     def _pass_over(self, row: list[str], error: Exception) -> None:
         """Count a row that may be left out, and refuse any other."""
         text = row[self.layout.column].strip() if self.layout.column < len(row) else ""
-        title = f"; {SKIP} {self.line}" * (self.line == self.layout.first.line and self.layout.name is None)
+        named = self.layout.name is not None and self.dialect.column is not None
+        title = f"; {SKIP} {self.line}" * (self.line == self.layout.first.line and not named)
         if not any(map(str.strip, row)):
             self.empty += 1
         elif not is_missing(text):

@@ -12,6 +12,8 @@ from exactprob.errors import InputError
 Index: TypeAlias = tuple[int, int]
 """(l, k): the sign vector s that is +1 on the left half of the k-th interval of length 2^-l, and -1 on its right."""
 
+_ROOT_TWO = Value.of(2).sqrt()
+
 
 def indices(level: int) -> list[Index]:
     """The wavelets that a histogram of this level has."""
@@ -20,7 +22,7 @@ def indices(level: int) -> list[Index]:
 
 def height(index: Index) -> Value:
     """2^(l/2), the wavelet's height."""
-    return Value.of(1 << index[0]).sqrt()
+    return (_ROOT_TWO if index[0] % 2 else Value.of(1)) * (1 << index[0] // 2)
 
 
 def weight(index: Index) -> int:

@@ -9,6 +9,8 @@ from exactprob.histogram.numerals import MARKS, is_words, marks_of
 
 DELIMITERS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 
+HEAD_LINES = 200
+
 _ONE_COLUMN = "\x1f"
 """The delimiter of a file that has none."""
 
@@ -33,6 +35,8 @@ class Layout(NamedTuple):
     width: int
     """The most fields that a row may fill."""
     mark: str
+    grouped: bool
+    """Whether the other mark is known to separate thousands."""
     above: Sequence[Row]
     """The rows before the data."""
     name: str | None
@@ -132,6 +136,21 @@ def _mark(data: Sequence[Row], column: int, delimiter: str) -> str:
     return usual
 
 
+def _is_grouped(text: str, mark: str) -> bool:
+    return marks_of(text) == [mark] and bool(set(text) & ({".", ","} - {mark}))
+
+
+def _header(above: Sequence[Row], column: int) -> int | None:
+    """The last row with a name in the column, unless a row like it stands above: then it is data gone wrong."""
+    named = [place for place, row in enumerate(above) if is_words(row.field(column))]
+    while len(named) > 1:
+        earlier, later = above[named[-2]], above[named[-1]]
+        if sum(map(bool, earlier.fields)) < 2 and not any(map(marks_of, later.field(column).split())):
+            break
+        named.pop()
+    return named[-1] if named else None
+
+
 def find_layout(
     head: Sequence[str], skipped: int, column: str | None, delimiter: str | None, decimal: str | None
 ) -> Layout:
@@ -144,7 +163,7 @@ def find_layout(
         spaces = "; for columns between spaces give --delimiter space" * any(
             row.has_number for row in _rows(head[-3:], " ", 0)
         )
-        lines = f" in lines {skipped + 1} to {skipped + len(head)}" if head else ""
+        lines = f" in the first {len(head)} lines" * (len(head) == HEAD_LINES)
         raise InputError(f"no number was found{lines}{example}{spaces}")
     index, header = _position(column, rows), None
     if column is not None and index is None:
@@ -155,7 +174,7 @@ def find_layout(
         width = len(rows[header].fields)
     else:
         index = _only_numbers(rows, start, separator) if index is None else index
-        header = next((place for place in reversed(range(start)) if is_words(rows[place].field(index))), None)
+        header = _header(rows[:start], index)
         width = len(rows[start if header is None or len(rows[header].fields) == 1 else header].fields)
     if header is None:
         begin = next((place for place in range(start) if len(rows[place].fields) > index), start)
@@ -164,5 +183,6 @@ def find_layout(
     if begin == len(rows):
         raise InputError(f"line {rows[-1].line}: no data follow the header")
     mark = MARKS[decimal] if decimal else _mark(rows[begin:], index, separator)
+    grouped = decimal is not None or any(_is_grouped(row.field(index), mark) for row in rows[begin:])
     name = None if header is None else rows[header].field(index)
-    return Layout(separator, index, width, mark, rows[:begin], name, rows[begin])
+    return Layout(separator, index, width, mark, grouped, rows[:begin], name, rows[begin])

@@ -1,58 +1,70 @@
 """The radius of the multiscale credible ball."""
 
 from collections import Counter
+from collections.abc import Callable
 from functools import cache
 
 from flint import arb
 from gmpy2 import mpq
 
-from exactprob.arithmetic import Value, dyadic, precision, to_arb
+from exactprob.arithmetic import Value, dyadic, magnitude, precision, to_arb
 from exactprob.histogram.haar import Index, height, indices, weight
 from exactprob.histogram.posterior import Posterior
 from exactprob.histogram.roots import narrowed
 from exactprob.progress import track
 
 
-def _chance_outside(posterior: Posterior, index: Index, radius: mpq, negligible: arb, bits: int) -> arb:
-    """That one coefficient lies outside the ball. Most are settled by Bernstein's bound, which costs no integral."""
-    centre, distance = posterior.empirical.coefficient(index), radius * weight(index) / Value.of(posterior.n).sqrt()
+def _chance_outside(posterior: Posterior, index: Index, distance: Value, places: int) -> arb:
+    """That a coefficient is further than `distance` from the empirical one, to about that many binary places.
+
+    Bernstein's bound costs no integral. It settles most coefficients, and says how few bits the others need.
+    """
+    centre, bits = posterior.empirical.coefficient(index), places
     slack = distance - abs(posterior.mean.coefficient(index) - centre) * height(index)
-    if slack.ball(bits) > 0 and (bound := posterior.haar_deviation_bound(index, slack).ball(bits)) < negligible:
+    bound = posterior.haar_deviation_bound(index, slack).ball(places) if slack.ball(places) > 0 else arb(1)
+    if bound < 1 and (bits := places + magnitude(bound)) <= 0:
         return bound.union(0)
-    return posterior.haar_deviation(index, centre, distance).ball(bits)
+    return posterior.haar_deviation(index, centre, distance).ball(max(bits, 8))
+
+
+def _bracket(rising: Callable[[mpq], arb], lo: mpq, hi: mpq) -> tuple[mpq, mpq] | None:
+    """Positive ends at which the signs are proved, for a function that is negative near 0 and positive far out."""
+    while not rising(hi) > 0:
+        if not rising(hi).is_finite():
+            return None
+        lo, hi = hi, 2 * hi
+    while not rising(lo) < 0:
+        if not rising(lo).is_finite():
+            return None
+        lo, hi = lo / 2, lo if rising(lo) > 0 else hi
+    return lo, hi
 
 
 def credible_radius(posterior: Posterior) -> Value:
     """The r at which the coefficients' chances of lying outside √n·‖f - h_n‖ <= r add up to 1 - credibility."""
-    risk = 1 - posterior.credibility
+    risk, root = 1 - posterior.credibility, Value.of(posterior.n).sqrt()
     kinds = {i: (i[0], posterior.beta.halves(i), posterior.empirical.coefficient(i)) for i in indices(posterior.level)}
     times, examples = Counter(kinds.values()), {kind: index for index, kind in kinds.items()}
+    guess = [mpq(2), mpq(2)]
 
     def enclose(bits: int) -> arb:
         # Each step is a sum of many tails, and a quarter of the first precision gives the usual digits.
         goal = bits // 4
-        fine = goal + 12 + int(1 / posterior.credibility).bit_length()
+        places = goal + 4 + posterior.level + int(1 / (risk * posterior.credibility)).bit_length()
 
         @cache
         def spare(radius: mpq) -> arb:
             """Rising, 0 at the radius, and nearly straight, for the secant's sake."""
-            negligible, chance = to_arb(risk / posterior.m / 2**fine), arb(0)
+            chance, unit = arb(0), radius / root
             for kind, index in track(examples.items(), len(examples), "credible ball"):
-                chance += times[kind] * _chance_outside(posterior, index, radius, negligible, fine)
+                chance += times[kind] * _chance_outside(posterior, index, unit * weight(index), places)
             return (1025 / (1024 * chance / to_arb(risk) + 1)).log()
 
-        with precision(fine + 16):
-            # Only the bracket's ends need a proved sign. Every chance is 1 at r = 0, and 0 for a large r.
-            lo = hi = mpq(2)
-            while not spare(hi) > 0:
-                if not spare(hi).is_finite():
-                    return arb.nan()
-                lo, hi = hi, 2 * hi
-            while not spare(lo) < 0:
-                if not spare(lo).is_finite():
-                    return arb.nan()
-                lo, hi = lo / 2, lo if spare(lo) > 0 else hi
-            ends = narrowed(lambda r: spare(dyadic(r)), to_arb(lo), to_arb(hi), to_arb(lo / 2**goal))
-            return ends[0].union(ends[1])
+        with precision(places + 16):
+            if (ends := _bracket(spare, *guess)) is None:
+                return arb.nan()
+            lo, hi = narrowed(lambda r: spare(dyadic(r)), to_arb(ends[0]), to_arb(ends[1]), to_arb(ends[0] / 2**goal))
+            guess[:] = dyadic(lo), dyadic(hi)
+            return lo.union(hi)
 
     return Value.certified(enclose)

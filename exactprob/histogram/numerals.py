@@ -15,6 +15,9 @@ _MISSING = re.compile(r"|[-–—.?]+|<?na>?|n[./]a\.?|-?nan|null|none|nil|missi
 _ALMOST_A_NUMBER = re.compile(r"\W*(\d|[oOlI][.,]\d|inf(inity)?$)", re.IGNORECASE)
 
 
+_HOLDS_A_DECIMAL = re.compile(r"(?<![\w.,/-])-?\d+[.,]\d+(?![\w.,/-])")
+
+
 def _other(mark: str) -> str:
     return "," if mark == "." else "."
 
@@ -43,7 +46,8 @@ def is_words(text: str) -> bool:
     """Whether the text may be a title or a column's name, and is no value that went wrong."""
     if is_missing(text):
         return False
-    return text.startswith("#") or (any(map(str.isalpha, text)) and not _ALMOST_A_NUMBER.match(text))
+    worded = any(map(str.isalpha, text)) and not _ALMOST_A_NUMBER.match(text) and not _HOLDS_A_DECIMAL.search(text)
+    return worded or text.startswith("#")
 
 
 @cache
@@ -52,10 +56,10 @@ def _power_of_ten(exponent: int) -> int:
 
 
 class Numerals:
-    """Reads decimals with one decimal mark, exactly. The other mark separates thousands where that is certain."""
+    """Reads decimals with one decimal mark, exactly. 1,000 is a thousand only in a column known to be `grouped`."""
 
-    def __init__(self, mark: str = ".", *, stated: bool = False) -> None:
-        self.mark, self.stated = mark, stated
+    def __init__(self, mark: str = ".", *, grouped: bool = False) -> None:
+        self.mark, self.grouped = mark, grouped
         self._plain = re.compile(rf"(-?[0-9]+)[{mark}]?([0-9]*)(?:[eE]([-+]?[0-9]+))?").fullmatch
 
     def read(self, text: str) -> Point:
@@ -75,7 +79,7 @@ class Numerals:
         marks, other = marks_of(text), _other(self.mark)
         if not marks:
             raise InputError(f"{quoted(text)} is not a number")
-        if self.mark not in marks or (other in text and other in marks and not self.stated):
+        if self.mark not in marks or (other in text and other in marks and not self.grouped):
             name, rival = ("point", "comma") if self.mark == "." else ("comma", "point")
             advice = f"if its {rival} separates thousands, give --decimal {name}" if self.mark in marks else ""
             raise InputError(
