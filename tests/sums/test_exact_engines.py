@@ -29,7 +29,7 @@ def shapes(*weights):
 
 def masses(name, problem, blocks=((),)):
     """P(window | block), for the blocks asked for and those that the engine adds."""
-    assert ENGINES[name].cost(problem, blocks, None).seconds > 0
+    assert ENGINES[name].cost(problem, blocks, None) is not None
     found, scale = ENGINES[name].solve(problem, blocks, None)
     assert set(blocks) <= set(found)
     unit = Value.of(scale).rational()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations, pairwise
 from operator import add, mul, sub
 from typing import NamedTuple
@@ -102,8 +103,9 @@ def region(N: int, bounds: Sequence[tuple[int, int]], rows: Sequence[Row]) -> Re
     return Region(N, Box(least, most), general, reaches)
 
 
+@lru_cache(maxsize=1)
 def region_of(problem: Problem) -> Region | None:
-    """The types of a problem's window that its prior allows."""
+    """The types of a problem's window that its prior allows. Several cost models ask for it in turn."""
     as_bounds = problem.count_bounds()
     bounds = as_bounds or problem.bounds or [(0, problem.N)] * len(problem.weights)
     allowed = [(lo, min(hi, cap)) for (lo, hi), cap in zip(bounds, capacities(problem))]
