@@ -22,7 +22,7 @@ def problem_of(N, step, weights, *rows):
 
 
 def masses(engine, problem, blocks=((),)):
-    assert engine.cost(problem, blocks, None).seconds > 0
+    assert len(problem.weights) == 2 or engine.cost(problem, blocks, None).seconds > 0
     found, scale = engine.solve(problem, blocks, None)
     return {block: oracle.fraction(mass * Value.of(scale).rational()) for block, mass in found.items()}
 

@@ -15,7 +15,7 @@ from exactprob.model import Problem, Row
 from exactprob.sums.certified.work import Meter
 from exactprob.sums.planner import Planning, plans
 from exactprob.sums.polya import recurrence, tails, urns
-from exactprob.sums.polya.binomials import Binomials, Levels, expectation
+from exactprob.sums.polya.binomials import Binomials, Levels, _kept, expectation
 
 
 def urn(N, balls, g, lo, hi):
@@ -100,3 +100,9 @@ def test_each_error_is_covered_where_it_dominates(levels, window):
         ball = expectation(Binomials(balls, g, arb(0), arb(0)), N, window, 0, Levels(*levels), Meter(1))
     lo, hi = endpoints(ball)
     assert lo <= truth <= hi and hi - lo < 1
+
+
+def test_no_node_of_small_loss_is_dropped():
+    for peak in range(0, 1000, 37):
+        kept = set(_kept(range(1000), lambda i, peak=peak: arb((i - peak) ** 2), arb(1), 25, Meter(1)))
+        assert {i for i in range(1000) if abs(i - peak) < 5} <= kept and len(kept) < 20

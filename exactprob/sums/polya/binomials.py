@@ -9,8 +9,8 @@ from typing import NamedTuple
 from flint import acb, arb
 
 from exactprob.progress import track
-from exactprob.sums.certified.inversion import power
 from exactprob.sums.certified.tilt import above, floor
+from exactprob.sums.certified.waves import power
 from exactprob.sums.certified.work import Meter
 from exactprob.sums.feasibility.lattice import dot
 

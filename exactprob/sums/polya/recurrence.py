@@ -162,7 +162,8 @@ class _Run:
 
 
 def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost | None:
-    if not (problem.step and (route := _route(problem, blocks))):
+    # For two letters the recurrence is the ratio of consecutive terms, which binary splitting already sums.
+    if not (problem.step and len(problem.weights) > 2 and (route := _route(problem, blocks))):
         return None
     (seconds, memory), k = route[0], len(problem.weights)
     runs = 1 + math.ceil(sum(block_size(block) > 2 for block in blocks) / (1.5 * k))

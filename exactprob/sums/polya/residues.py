@@ -115,7 +115,7 @@ def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost |
     (g, _, hi), k = problem.rows[0], len(problem.weights)
     if max(g) > MAX_SPAN or k > MAX_LETTERS:
         return None
-    shapes = [int(weight) + max(map(block_size, blocks)) // k for weight in problem.weights]
+    shapes = [int(shape) for shape in shapes_after(problem, max(blocks, key=block_size))]
     letters = [x for x, value in enumerate(g) if problem.N * value <= hi]
     x = max(letters, key=shapes.__getitem__)
     a, poles, digit = shapes[x], _poles(shapes, g, x), math.log2(problem.N + 1)

@@ -63,7 +63,7 @@ def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost |
             seconds += 50 * gamma + accuracy * (3e-6 + working * 1e-9)
         if room >= ROOM * accuracy or room >= max(abs(tilt), ROOM * min(accuracy // 2, other)):
             seconds += gamma * accuracy * (4 if other > accuracy else 12 + math.sqrt(accuracy) / 4)
-    return Cost(seconds * len(blocks), working**2 / 8)
+    return Cost(seconds * len(blocks), working**2 / 50)
 
 
 def blockwise(problem: Problem, blocks: Sequence[Block], mass: Callable[[Problem], Ball]) -> Masses:
