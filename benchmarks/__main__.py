@@ -1,0 +1,12 @@
+"""python -m benchmarks [races] [commands] [queries]: the tables of docs/performance.md."""
+
+import sys
+
+from benchmarks import races, survey
+
+TABLES = {"races": races.table, "commands": survey.commands, "queries": survey.queries}
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or TABLES:
+        for line in (*TABLES[name]().lines("markdown"), ""):
+            print(line, flush=True)

@@ -1,0 +1,28 @@
+"""The manual's figures: make figures."""
+
+from pathlib import Path
+
+import exactprob as ep
+
+HERE = Path(__file__).parent
+
+ep.plot(
+    ep.Model.load("bernoulli"),
+    {"The paper's bound (19)": "master_bound", "Csiszár's bound": "csiszar_bound", "The true distance": "tv_total"},
+    [(5 * j) ** 2 for j in range(1, 21)] + [10**5, 10**6],
+    HERE / "bounds.svg",
+    m=5,
+    ylabel="Total variation, for a block of 5",
+)
+
+ep.plot(
+    ep.Model.load("dirichlet"),
+    {
+        "In the window": "posterior_mean(3)",
+        "Under exact conditioning": (ep.Model.load("dirichlet", window=0), "posterior_mean(3)"),
+        "The co-area limit": "limit(posterior_mean(3))",
+    },
+    "25..25600:*2",
+    HERE / "convergence.svg",
+    ylabel="Posterior mean of μ(3)",
+)
