@@ -62,7 +62,7 @@ def rising(start: Rational, count: int, step: int = 1) -> mpq:
     >>> rising(mpq(1, 2), 3), rising(5, 2, -1)
     (mpq(15,8), mpq(20,1))
     """
-    if count * (size(start) + abs(step) * int(count).bit_length()) > 2 * MAX_EXACT_BITS:
+    if count * (size(start) + int(step * count).bit_length()) > 2 * MAX_EXACT_BITS:
         raise too_large()
     if not step:
         return mpq(start) ** count
