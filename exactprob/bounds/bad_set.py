@@ -101,7 +101,7 @@ class BadSet:
     def _listing_cost(self) -> Cost:
         bits = min(self.N, 1e100) * math.log2(self._whole[1])
         sets = min(2.0 ** min(self.k, 100), self.window.size)
-        return Cost(self.window.size * (3e-6 + 3e-7 * self.k + 1e-10 * bits) + sets * (1e-4 + 1e-5 * self.k), bits)
+        return Cost(self.window.size * (4e-7 * self.k * min(self.k, 12) + 1e-10 * bits) + sets * (1e-4 + 1e-5 * self.k), bits)
 
     def by_listing(self) -> Value:
         bad = everything = mpz(0)
@@ -125,7 +125,7 @@ class BadSet:
             return Cost(math.inf)
         words = self.N * math.log2(self._whole[1]) / 64 + 1
         entries, length = 2**self.k * self.N, self._strides[-1] * words
-        seconds = entries * (self.N / 6 * (1.5e-6 + length * (1 + words / 4) * 1.2e-9) + length * 4e-8)
+        seconds = entries * (self.N / 12 * (1.5e-6 + length * (1 + words / 4) * 1.2e-9) + length * 2e-8)
         return Cost(seconds + 2**self.k * 2e-4, entries * length * 2)
 
     def by_series(self) -> Value:

@@ -113,7 +113,7 @@ def test_a_single_type_at_exactly_delta_makes_18_an_equality():
     assert check.steps["good set"].true.most == check.steps["good set"].bound.most
 
 
-@pytest.mark.parametrize("delta", [None, "1/1000", "best"])
+@pytest.mark.parametrize("delta", [None, "1/5", "best"])
 def test_with_no_sum_in_reach_bounds_hold_the_truth(delta):
     horizon = ep.Model("Die(3)", "mean(x) = 2.5", "N^(-1/2)")
     rough, full = horizon.at(60, max_cost="1e-9").check(3, delta), horizon.at(60).check(3, delta)
