@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import takewhile
 
-from exactprob.arithmetic import Value, precision
+from exactprob.arithmetic import Value, precision, to_arb
 from exactprob.errors import Undecided
 from exactprob.projection.dual import Starved
 from exactprob.projection.faces import Face, Span, Vector, combination
@@ -14,7 +14,6 @@ from exactprob.projection.search import Search
 from exactprob.projection.tilt import Tilt
 
 FIRST_BITS = 128
-MAX_SEARCH_BITS = 1 << 13
 
 
 def solve(mu: Vector, faces: Sequence[Face], max_bits: int) -> Tilt | None:
@@ -29,7 +28,7 @@ def solve(mu: Vector, faces: Sequence[Face], max_bits: int) -> Tilt | None:
         if not violated:
             return _degenerate(baseline, faces, slacks, FIRST_BITS) if None in slacks else baseline
         if len(violated) == 1 and min(violated[0].g) < violated[0].level < max(violated[0].g):
-            return _proved(Tilt(mu, violated), faces, FIRST_BITS)
+            return _proved(Tilt(mu, [_from_edge(violated[0])]), faces, FIRST_BITS)
     bits = FIRST_BITS
     while bits <= max_bits:
         with suppress(Starved):
@@ -39,6 +38,15 @@ def solve(mu: Vector, faces: Sequence[Face], max_bits: int) -> Tilt | None:
             return _proved(Tilt(mu, search.active, search.multipliers), faces, bits)
         bits *= 2
     return None
+
+
+def _from_edge(face: Face) -> Face:
+    """The same face with g measured from its least or greatest value, if the level is so near it that sums cancel."""
+    low, high = min(face.g), max(face.g)
+    for edge in (low, high):
+        if abs(face.level - edge).ball(FIRST_BITS) * 2**16 < to_arb(high - low):
+            return face._replace(g=[a - edge for a in face.g], level=face.level - edge)
+    return face
 
 
 def _sign(multiplier: Value, bits: int, *, exact: bool) -> int:

@@ -114,14 +114,15 @@ class Dual:
     def _line_search(self, weights: Sequence[arb], step: Sequence[arb], change: Sequence[arb], room: arb) -> arb:
         """A length, at most `room`, for a step far from the minimum: the longest of a few along which the dual falls.
 
-        The length log(1 + rise)/rise always lowers the dual, by Bennett's bound on a moment generating function. A
-        length of n can cut weights that matter by e^-n, so it stays well below what the precision can come back from.
+        The length log(1 + rise)/rise always lowers the dual, by Bennett's bound on a moment generating function. With
+        several faces a length of n can cut weights that matter by e^-n, so n stays well below the precision.
         """
         gain = sum(s * level for s, level in zip(step, self.levels))
         drift = [(d - gain).mid() for d in change]
         pulls = [w * d for w, d in zip(weights, drift)]
         rise = max(*change, arb(1) / 8)
-        safe, longest = (rise.log1p() / rise).mid(), min(arb(working_bits() // 16), room)
+        safe = (rise.log1p() / rise).mid()
+        longest = min(arb(working_bits() // 16 if len(step) > 2 else 1 << 32), room)
         if not safe < longest:
             return longest
 

@@ -12,12 +12,12 @@ from gmpy2 import mpq
 from exactprob.arithmetic import Value, total
 from exactprob.errors import InputError, LimitError, Undecided, quoted
 from exactprob.model import Slab
-from exactprob.projection.active import FIRST_BITS, MAX_SEARCH_BITS, solve
+from exactprob.projection.active import FIRST_BITS, solve
 from exactprob.projection.faces import ONE, ZERO, Face, Span, Vector, at_letters, faces_of, letter_bounds, restricted
 from exactprob.projection.filling import filled
 from exactprob.projection.polytope import feasible_support, largest_support
 from exactprob.projection.refutation import Infeasible
-from exactprob.projection.tilt import Tilt, sharpened
+from exactprob.projection.tilt import Tilt, sharpened, spare_bits
 
 
 def project(mu: Sequence[mpq], slabs: Sequence[Slab]) -> Projection:
@@ -51,10 +51,11 @@ def _onto(mu: Vector, slabs: Sequence[Slab], possible: list[int], faces: Sequenc
     if tilt := solve([mu[x] for x in possible], restricted(faces, possible), FIRST_BITS):
         return Projection(mu, slabs, possible, tilt, set())
     support, blamed = largest_support(possible, faces, slabs)
-    if tilt := solve([mu[x] for x in support], restricted(faces, support), MAX_SEARCH_BITS):
+    bits = spare_bits(len(support))
+    if tilt := solve([mu[x] for x in support], restricted(faces, support), bits):
         return Projection(mu, slabs, support, tilt, blamed)
     raise LimitError(
-        f"the projection is past the limit of {MAX_SEARCH_BITS} bits for finding its active constraints:"
+        f"the projection is past the limit of {bits} bits for finding its active constraints:"
         " a level is too close to the edge of what is possible, or the numbers differ too much in size"
     )
 

@@ -14,8 +14,12 @@ from exactprob.projection.closed import Closed, closed_forms
 from exactprob.projection.dual import Dual, Starved
 from exactprob.projection.faces import ONE, ZERO, Face, Span, Vector, combination
 
-MAX_GUARD_BITS = 1 << 14
-"""The most bits that are spent on cancellation, beyond those asked for."""
+_MAX_LOST_BITS = 1 << 14
+
+
+def spare_bits(letters: int) -> int:
+    """The most bits that are spent on a badly conditioned tilt of this many letters, beyond those asked for."""
+    return 8192 if letters <= 32 else 2048 if letters <= 256 else 1024 if letters <= 2048 else 512
 
 
 def sharpened(value: Value) -> Value:
@@ -23,7 +27,7 @@ def sharpened(value: Value) -> Value:
 
     def enclose(bits: int) -> arb:
         guard = 0
-        while (ball := value.ball(bits + guard)).rel_accuracy_bits() < bits - 16 and guard < MAX_GUARD_BITS:
+        while (ball := value.ball(bits + guard)).rel_accuracy_bits() < bits - 16 and guard < _MAX_LOST_BITS:
             guard = 2 * guard or 64
         return ball
 
@@ -84,7 +88,7 @@ class Tilt:
                 self._balls, accuracy = ([arb.nan()] * (len(self._merged) + 1), [arb.nan()] * len(self.weights)), 0
             if accuracy >= bits:
                 self._bits = accuracy
-            elif self._guard >= MAX_GUARD_BITS:
+            elif self._guard >= spare_bits(len(self.weights)):
                 self._bits = bits
             else:
                 self._guard = 2 * self._guard + (bits - accuracy if accuracy > 0 else 0)

@@ -154,6 +154,7 @@ def test_tiny_values_keep_their_relative_precision():
     # The law is geometric with ratio ε/(1 + ε), but for a tail of 10^-5000.
     ratio = 1 / (1 + mpmath.mpf(10) ** 50)
     assert agrees(far.law[99], (1 - ratio) * ratio**99, 200)
+    assert projected("Die(6)", "mean(x) = 6 - 10^-3000").law[0].decimal(5) == "1.0000e-15000"
     for value in (near.divergence, near.multiplier(0), far.law[99], far.divergence):
         assert value.ball(2000).rel_accuracy_bits() > 1950
 
@@ -231,7 +232,7 @@ def test_limits():
     with pytest.raises(LimitError, match="64 letters"):
         projected("Die(1000)", "max(freq) <= 0.002", "mean(x) = 700")
     with pytest.raises(LimitError, match="8192 bits"):
-        projected("Die(6)", "mean(x) = 6 - 10^-3000")
+        projected("Die(6)", "mean(x) = 3.5 + 10^-3000")
     with pytest.raises(LimitError, match="digits"):
         projected("Die(500)", "mean(x) = 300").law[0].decimal(100_000)
 
