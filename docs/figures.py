@@ -9,7 +9,7 @@ HERE = Path(__file__).parent
 ep.plot(
     ep.Model.load("bernoulli"),
     {"The paper's bound (19)": "master_bound", "Csiszár's bound": "csiszar_bound", "The true distance": "tv_total"},
-    [(5 * j) ** 2 for j in range(1, 21)] + [10**5, 10**6],
+    "25..10^6:*2",
     HERE / "bounds.svg",
     m=5,
     ylabel="Total variation, for a block of 5",

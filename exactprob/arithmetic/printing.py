@@ -78,7 +78,8 @@ def _atom(atom: Atom, latex: bool) -> str:
         case _:
             inside = written(atom.argument, latex=latex)
     name = "CRootOf" if atom.kind == "root" else atom.kind
-    return rf"\operatorname{{{name}}}\left({inside}\right)" if latex else f"{name}({inside})"
+    command = r"\log" if name == "log" else rf"\mathrm{{{name}}}"
+    return rf"{command}\left({inside}\right)" if latex else f"{name}({inside})"
 
 
 def _polynomial(coefficients: tuple[int, ...], latex: bool) -> str:

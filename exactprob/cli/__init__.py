@@ -12,7 +12,7 @@ from exactprob.errors import ExactprobError, LimitError, unknown
 from exactprob.progress import watcher
 from exactprob.version import __version__
 
-COMMANDS = ("reproduce", "value", "check", "prove", "audit", "cite", "plot", "histogram")
+COMMANDS = ("reproduce", "value", "check", "limit", "prove", "audit", "cite", "plot", "histogram")
 
 
 class _Commands(click.Group):
