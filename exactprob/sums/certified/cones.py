@@ -10,7 +10,7 @@ from flint import fmpz_mat
 from gmpy2 import mpq
 
 from exactprob.model import Row
-from exactprob.sums.feasibility.lattice import Vector, combination, dot, dual, reduction, vectors_of
+from exactprob.sums.feasibility.lattice import Vector, combination, dot, dual, inverse, reduction, vectors_of
 
 
 class Cones(NamedTuple):
@@ -49,7 +49,7 @@ def cones(rows: Sequence[Row]) -> list[Cones]:
 
 def _within_plane(rows: Sequence[Row], plane: Row) -> list[Cones]:
     """The same sum in one dimension fewer, for a row that is an equation."""
-    frame = across, *along = vectors_of(fmpz_mat([[a] for a in plane.g]).hnf(transform=True)[1])
+    frame = across, *along = vectors_of(fmpz_mat([[a] for a in plane.g]).hnf(True)[1])
     inner = []
     for g, lo, hi in rows:
         offset = plane.lo * dot(g, across)
@@ -58,12 +58,6 @@ def _within_plane(rows: Sequence[Row], plane: Row) -> list[Cones]:
         Cones({combination((plane.lo, *v), frame): c for v, c in apexes.items()}, [combination(d, along) for d in rays])
         for apexes, rays in cones(inner)
     ]
-
-
-def _adjugate(normals: Sequence[Vector]) -> tuple[list[Vector], int]:
-    """The inverse of a regular matrix, as rows of integers over a positive denominator."""
-    top, bottom = fmpz_mat([list(g) for g in normals]).inv().numer_denom()
-    return vectors_of(top), int(bottom)
 
 
 def _brion(rows: Sequence[Row]) -> Iterator[Cones]:
@@ -79,17 +73,17 @@ def _brion(rows: Sequence[Row]) -> Iterator[Cones]:
     for normals in combinations(sides, r):
         if not fmpz_mat([list(g) for g in normals]).det():
             continue
-        inverse, denominator = _adjugate(normals)
+        adjugate, denominator = inverse(normals)
         vertices = []
         for upper in product((0, 1), repeat=r):
             levels = [sides[g][side] for g, side in zip(normals, upper)]
-            vertex = [dot(row, levels) / denominator for row in inverse]
+            vertex = [dot(row, levels) / denominator for row in adjugate]
             if all(lo <= dot(g, vertex) <= hi for g, (lo, hi) in sides.items()):
                 vertices.append((vertex, (-1) ** upper.count(0)))
         for sign, forms in _unimodular(list(normals)) if vertices else ():
             rays, apexes = dual(forms), Counter[Vector]()
             for vertex, turns in vertices:
-                apexes[combination([int(math.floor(dot(g, vertex))) for g in forms], rays)] += sign * turns
+                apexes[combination([int(dot(g, vertex) // 1) for g in forms], rays)] += sign * turns
             if kept := {apex: count for apex, count in apexes.items() if count}:
                 yield Cones(kept, rays)
 
@@ -100,12 +94,12 @@ def _unimodular(normals: list[Vector]) -> Iterator[tuple[int, list[Vector]]]:
     Putting w = Σ α_i·normals[i] in place of the i-th normal multiplies the determinant by α_i, and the cone is the
     sum of those cones with the signs of α, if some α_i is positive. Here w is whole, and every |α_i| <= 1/2.
     """
-    inverse, denominator = _adjugate(normals)
+    adjugate, denominator = inverse(normals)
     if denominator == 1:
         yield 1, normals
         return
     half = denominator // 2
-    short = ([(a + half) % denominator - half for a in combination(w, inverse)] for w in reduction(inverse))
+    short = ([(a + half) % denominator - half for a in combination(w, adjugate)] for w in reduction(adjugate))
     shares = min(filter(any, short), key=lambda shares: sum(map(abs, shares)))
     if max(shares) <= 0:
         shares = [-a for a in shares]

@@ -14,7 +14,8 @@ from gmpy2 import mpq
 
 from exactprob.arithmetic import Ball, Enclosed, precision, to_arb
 from exactprob.model import Block, Problem, Row, block_size
-from exactprob.sums.certified.fourier import Solver, complement
+from exactprob.sums.certified.complement import complement
+from exactprob.sums.certified.fourier import Solver
 from exactprob.sums.certified.poisson import Cell, balancing_rate, confined
 from exactprob.sums.certified.totals import Poissonised, by_convolution, by_inversion, log_total
 from exactprob.sums.certified.work import Meter, first_level, product_seconds, refined, working_precision

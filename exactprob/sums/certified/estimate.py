@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 
 from flint import fmpz_mat
-from gmpy2 import mpq
 
 from exactprob.model import Block, Problem, Row, block_size
+from exactprob.sums.certified.complement import NEARLY_CERTAIN, complement, margin
 from exactprob.sums.certified.work import first_level, product_seconds, working_precision
 from exactprob.sums.engine import Cost
 from exactprob.sums.feasibility.lattice import dot
@@ -17,18 +17,6 @@ _SAMPLE = 32
 """The blocks from which the others are judged."""
 
 
-def margin(problem: Problem) -> mpq:
-    """The squared distance from the mean to the nearest sum that misses a row, in that row's standard deviations."""
-    N, margins = problem.N, []
-    for g, lo, hi in problem.all_rows():
-        mean = dot(problem.weights, g)
-        if not lo - 1 < N * mean < hi + 1:
-            return mpq(0)
-        gaps = [N * mean - lo + 1] * (lo > 0) + [hi + 1 - N * mean] * (hi < N * max(g))
-        margins.append(min(gaps) ** 2 / (N * (dot(problem.weights, [a * a for a in g]) - mean**2)))
-    return min(margins)
-
-
 def estimate(problem: Problem, blocks: Sequence[Block], bits: int | None, *, by_counts: bool) -> Cost | None:
     N, k = problem.N, len(problem.weights)
     if not bits or problem.step or len(problem.rows) + sum(bound != (0, N) for bound in problem.bounds) > _MOST_ROWS:
@@ -36,10 +24,15 @@ def estimate(problem: Problem, blocks: Sequence[Block], bits: int | None, *, by_
     if by_counts and not 2 < k <= _MOST_AXES + 1:
         return None
     rows = problem.all_rows()
-    if len(rows) > 1 and not by_counts and margin(problem) > 4 * first_level(bits):
-        parts = [_one_window(N, [row], blocks, bits, by_counts=False) for row in rows]
-        return Cost(2 * len(rows) * max(part.seconds for part in parts if part))
-    return _one_window(N, rows, blocks, bits, by_counts=by_counts)
+    windows = [rows]
+    if (distance := margin(problem)) >= NEARLY_CERTAIN:
+        # The tails are summed. Far out, one row is all that matters to each.
+        alone = len(rows) == 1 or distance > 4 * first_level(bits)
+        windows = [piece.rows[: 1 if alone else None] for piece in complement(problem)]
+    costs = [cost for window in windows if (cost := _one_window(N, window, blocks, bits, by_counts=by_counts))]
+    if len(costs) < len(windows):
+        return None
+    return Cost(sum(cost.seconds for cost in costs), max(cost.bytes for cost in costs))
 
 
 def _spread(rows: Sequence[Row]) -> tuple[int, float]:
@@ -73,7 +66,7 @@ def _one_window(N: int, rows: Sequence[Row], blocks: Sequence[Block], bits: int,
     if r == k - 1:
         spread = -0.8 * r
     level = first_level(bits) + max(r * (math.log(n) / 2 + 1) + spread, 0) + by_counts * (math.log(n) / 2 + 4)
-    grid = spread + r * math.log(1.3 * min(math.sqrt(2 * level * n) + level / 3, 3 * n)) - math.log(2)
+    grid = spread + r * math.log(1.3 * min(math.sqrt(2 * level * n) + level / 3, N + 1)) - math.log(2)
     peak = _log_ball(r, 0.4 * level + 4) - math.log(2)
     # Away from its peaks φ acts as if the letters had random phases, and is large with this chance.
     chance = min(

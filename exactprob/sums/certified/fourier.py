@@ -1,14 +1,15 @@
 """The engines for rows under a fixed baseline: which inversions to run, and at what level."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from flint import arb
 from gmpy2 import mpq
 
 from exactprob.arithmetic import Ball, Enclosed, precision
-from exactprob.model import Block, Problem, Row, block_size
-from exactprob.sums.certified.estimate import estimate, margin
+from exactprob.model import Block, Problem, block_size
+from exactprob.sums.certified.complement import NEARLY_CERTAIN, complement, margin
+from exactprob.sums.certified.estimate import estimate
 from exactprob.sums.certified.inversion import Start, invert, starts_of
 from exactprob.sums.certified.work import Meter, accurate, refined
 from exactprob.sums.engine import Engine, Masses
@@ -16,8 +17,6 @@ from exactprob.sums.feasibility import holds_a_type
 
 _FREE_LETTERS = 32
 """Up to this many letters, the blocks of one letter add little to a run."""
-_NEARLY_CERTAIN = 16
-"""The least squared margin, in standard deviations, at which the complement is summed in place of the window."""
 
 
 def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None, *, by_counts: bool) -> Masses:
@@ -28,22 +27,14 @@ def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None, *, by_co
     wanted = k <= _FREE_LETTERS or any(block_size(block) == 1 for block in blocks)
     spare: list[Block] = [((x, 1),) for x in range(k) if wanted]
     masses: dict[Block, Enclosed] = {}
-    if margin(problem) >= _NEARLY_CERTAIN:
+    if margin(problem) >= NEARLY_CERTAIN:
         tails = [solver.masses(piece, blocks, spare) for piece in complement(problem)]
         with precision(bits + 16):
             for block in set(tails[0]).intersection(*tails):
-                if (tail := sum((each[block] for each in tails), arb(0))) < 0.5:
+                if (tail := arb(sum(each[block] for each in tails))) < 0.5:
                     masses[block] = Ball(mpq(1), -tail)
         blocks, spare = [block for block in blocks if block not in masses], []
     return Masses(masses | solver.masses(problem, blocks, spare), 1)
-
-
-def complement(problem: Problem) -> Iterator[Problem]:
-    """The sums outside the window, split by the first row that they miss and by the side."""
-    for i, (g, lo, hi) in enumerate(problem.rows):
-        for tail in Row(g, 0, lo - 1), Row(g, hi + 1, problem.N * max(g)):
-            if tail.lo <= tail.hi:
-                yield problem._replace(rows=(tail, *problem.rows[:i]))
 
 
 class Solver:

@@ -66,7 +66,7 @@ def invert(
     with precision(working_precision(N * max(max(row.g) for row in rows) ** 2, rank, level)):
         meter.spend((50 * k + 10 * len(starts) + 2000) * len(rows))
         law, total = tilted([to_arb(w) for w in problem.weights], rows, multipliers)
-        edges = [row.hi if multiplier < 0 else row.lo for row, multiplier in zip(rows, multipliers)]
+        edges = _edges(rows, multipliers)
         live, slack_error = _live_rows(rows, multipliers, law, list(starts.values()), 1.5 * level)
         axes, window, excess = _frame([rows[i] for i in live], law, n, N, by_counts=by_counts)
         places = dict(zip(starts, starts_of(list(starts), N, [axis.values for axis in axes])))
@@ -79,6 +79,10 @@ def invert(
             * (mean + error)
             for block, mean in zip(places, means)
         }
+
+
+def _edges(rows: Sequence[Row], multipliers: Sequence[arb]) -> list[int]:
+    return [row.hi if multiplier < 0 else row.lo for row, multiplier in zip(rows, multipliers)]
 
 
 def _likely_range(axis: Marginal, starts: Sequence[Start], a: int, level: float) -> tuple[int, int]:
@@ -199,13 +203,14 @@ def _expectations(
     meter: Meter,
 ) -> tuple[list[arb], arb]:
     """E_q[w(S); S in the window] from each start, and one bound on their errors."""
-    offset = sum(m * (row.hi if m < 0 else row.lo) for m, row in zip(multipliers, window))
+    offset = dot(multipliers, _edges(window, multipliers))
     slope = [dot(multipliers, column) for column in zip(*(row.g for row in window))]
     window, light_error = _heavy_part(window, multipliers, level)
     box, tail_error = _likely_box(axes, starts, level)
+    error = light_error + tail_error
     sides = [Row(unit, *side) for unit, side in zip(units(len(axes)), box)]
     if not ((part := Polytope(box).cut(*window)) and (terms := cones([*window, *sides]))):
-        return [arb(0)] * len(starts), light_error + tail_error
+        return [arb(0)] * len(starts), error
     extents = [part.whole_range(side.g) for side in sides]
     # With these periods, no point of the box is congruent to another point of it that lies in the window.
     grid = Grid(
@@ -213,7 +218,7 @@ def _expectations(
     )
     nodes, skipped = significant(grid, min(start.n for start in starts), level, meter)
     means = _trapezoid(grid, nodes, _Kernel(terms, slope, offset, grid), starts, meter)
-    return means, light_error + tail_error + skipped * _total_weight(window, multipliers, extents)
+    return means, error + skipped * _total_weight(window, multipliers, extents)
 
 
 def _total_weight(window: Sequence[Row], multipliers: Sequence[arb], extents: Sequence[tuple[int, int]]) -> arb:
@@ -255,7 +260,7 @@ class _Kernel:
 
 
 def _trapezoid(grid: Grid, nodes: list[Vector], kernel: _Kernel, starts: Sequence[Start], meter: Meter) -> list[arb]:
-    """For each start, the mean over the grid of kernel·φ^n·exp(2πi·t·shift), taking only these nodes and their pairs."""
+    """For each start, the mean over the grid of kernel·φ^n·exp(2πi·t·shift), from these nodes and their pairs."""
     shifts: dict[int, dict[Vector, acb]] = {}
     for n, shift in starts:
         shifts.setdefault(n, {})[shift] = acb(0)

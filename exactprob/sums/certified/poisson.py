@@ -129,7 +129,7 @@ def confined(cells: Mapping[Cell, int], rate: arb, level: float, meter: Meter) -
 def balancing_rate(cells: Mapping[Cell, int], N: int, meter: Meter) -> tuple[arb, arb]:
     """An exact rate at which the confined counts total about N, and the variance of that total.
 
-    They affect only the work and the width of the answer. Newton's method runs on the log of the rate, within a bracket.
+    They affect only the work and the width of the answer. Newton's method runs on its log, within a bracket.
     """
     least, most = (sum(cell[side] * copies for cell, copies in cells.items()) for side in (1, 2))
     goal = min(max(2 * N, 2 * least + 1), 2 * most - 1) if least < most else 2 * N

@@ -78,7 +78,7 @@ class _Minorant(NamedTuple):
 def by_convolution(counts: Poissonised, meter: Meter) -> arb:
     """Products of polynomials in fixed point, at a cost that grows as the root of N.
 
-    Every rounding is downward. So the result falls short of the true law nowhere by more than its total falls short of 1.
+    Every rounding is downward. So no mass of the result falls short by more than its total falls short of 1.
     """
     bits = int(1.5 * counts.level) + above((counts.variance + 1).log()) + 8
     order = count()
@@ -89,7 +89,7 @@ def by_convolution(counts: Poissonised, meter: Meter) -> arb:
         zeros = bisect_left(range(len(masses) // 2), True, key=lambda i: bool(masses[i]))
         return _Minorant(a.start + b.start + zeros, masses.right_shift(zeros))
 
-    heap = []
+    heap: list[tuple[int, int, _Minorant]] = []
     for law, copies in track(counts.laws, len(counts.laws), "convolution"):
         part = single = _minorant(law, bits, meter)
         for digit in f"{copies:b}"[1:]:

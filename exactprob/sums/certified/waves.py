@@ -11,6 +11,7 @@ from exactprob.sums.feasibility.lattice import Vector
 RUN = 64
 """The most terms in one pass of Horner's rule. Each turn can widen a complex ball by half a bit."""
 _REMEMBERED = 1 << 16
+_ZERO = acb(0)
 
 
 class Circle(dict[int, acb]):
@@ -35,12 +36,12 @@ class Waves:
 
     def __init__(self, terms: Mapping[Vector, acb], circles: Sequence[Circle]) -> None:
         self._circles = circles
-        runs: list[tuple[Vector, int, list[acb | int]]] = []
+        runs: list[tuple[Vector, int, list[acb]]] = []
         for rest, first, term in sorted([(v[1:], v[0], term) for v, term in terms.items()]):
             if not runs or rest != runs[-1][0] or first - runs[-1][1] >= min(RUN, len(runs[-1][2]) + 8):
                 runs.append((rest, first, []))
             _, start, run = runs[-1]
-            run += [0] * (first - start - len(run))
+            run += [_ZERO] * (first - start - len(run))
             run.append(term)
         self._runs = [(rest, start, acb_poly(run) if len(run) > 1 else run[0]) for rest, start, run in runs]
 

@@ -1,6 +1,5 @@
 """Whether a window holds a type of positive probability."""
 
-import math
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -116,7 +115,7 @@ def _rounded(polytope: Polytope) -> list[int]:
     """The polytope's point, with each count rounded up or down so that the total is kept."""
     counts, carry = [], 0
     for count in polytope.point[: polytope.dimension]:
-        counts.append(int(math.floor(count + carry)))
+        counts.append(int((count + carry) // 1))
         carry += count - counts[-1]
     return counts
 

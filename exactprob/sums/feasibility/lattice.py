@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from operator import mul, sub
 from typing import Any, TypeAlias
 
-from flint import fmpz_mat
+from flint import fmpq_mat, fmpz_mat
 from gmpy2 import isqrt, mpq
 
 Vector: TypeAlias = tuple[int, ...]
@@ -58,12 +58,18 @@ def coordinates(vector: Vector, basis: Sequence[Vector]) -> Vector | None:
 
 def reduction(basis: Sequence[Sequence[int]]) -> list[Vector]:
     """The unimodular matrix that makes independent vectors short and nearly orthogonal (LLL)."""
-    return vectors_of(fmpz_mat([list(row) for row in basis]).lll(transform=True)[1])
+    return vectors_of(fmpz_mat([list(row) for row in basis]).lll(True)[1])
+
+
+def inverse(basis: Sequence[Vector]) -> tuple[list[Vector], int]:
+    """The inverse of a regular matrix, as rows of integers over their least positive denominator."""
+    top, bottom = fmpq_mat(fmpz_mat([list(row) for row in basis])).inv().numer_denom()
+    return vectors_of(top), int(bottom)
 
 
 def dual(basis: Sequence[Vector]) -> list[Vector]:
     """The integer forms that give the coordinates in a unimodular basis."""
-    return vectors_of(fmpz_mat([list(row) for row in basis]).inv().numer_denom()[0].transpose())
+    return list(zip(*inverse(basis)[0]))
 
 
 def short_vectors(basis: Sequence[Vector], square: int) -> Iterator[Vector]:

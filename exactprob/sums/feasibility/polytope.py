@@ -43,7 +43,7 @@ class Polytope:
 
     def whole_range(self, g: Sequence[int]) -> tuple[int, int]:
         """The least and the greatest integer that a form takes. They cross if it takes none."""
-        return -int(math.floor(self._raise([-a for a in g]))), int(math.floor(self._raise(g)))
+        return -int(self._raise([-a for a in g]) // 1), int(self._raise(g) // 1)
 
     def _rates(self, g: Sequence[int]) -> list[mpq]:
         rates = [mpq(g[v] if v < self.dimension else 0) for v in self._free]
