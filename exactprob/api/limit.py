@@ -1,9 +1,13 @@
-"""The limit as N grows, and how a horizon compares with it."""
+"""The limit as N grows, and how a horizon compares with it.
+
+Every start of the program loads this module, so the package `limits` is imported only where a query needs it.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partialmethod
+from typing import TYPE_CHECKING
 
 from gmpy2 import mpq
 
@@ -11,29 +15,35 @@ from exactprob.api.ensemble import EnsembleQueries
 from exactprob.api.queries import BaselineQueries, LawQueries, _place
 from exactprob.api.register import OPTIONS, QUERIES, Queries, query
 from exactprob.arithmetic import Value, total
-from exactprob.errors import InputError, quoted, unknown
+from exactprob.errors import InputError, quoted
 from exactprob.laws import Distances, Ensemble, Geometry, extended
-from exactprob.limits import (
-    Deviance,
-    Expansion,
-    LimitLaw,
-    Regime,
-    Unidentified,
-    chi2_cdf,
-    degrees_of_freedom,
-    expand,
-    least_mean,
-    regime,
-)
 from exactprob.model import Setting, read_function
 from exactprob.sums import Planning
 from exactprob.syntax import Node, parse, read_real
+
+if TYPE_CHECKING:
+    from exactprob.limits import Expansion, LimitLaw, Regime
+    from exactprob.limits.deviance import Deviance
 
 
 @lru_cache(maxsize=4)
 def _limit_law(geometry: Geometry, planning: Planning, sigma: bool) -> LimitLaw:
     """One for all the horizons of a sweep."""
+    from exactprob.limits import LimitLaw
+
     return LimitLaw(geometry, planning, sigma=sigma)
+
+
+def _deviance(ensemble: Ensemble) -> Deviance:
+    from exactprob.limits.deviance import Deviance
+
+    return Deviance(ensemble)
+
+
+def _unidentified(reason: str) -> InputError:
+    from exactprob.limits import Unidentified
+
+    return Unidentified(reason)
 
 
 def _component(setting: Setting, i: object) -> int:
@@ -47,24 +57,6 @@ def _variance(mean: Callable[[Sequence[mpq]], Value], f: Sequence[mpq]) -> Value
     return mean([value * value for value in f]) - mean(f) ** 2
 
 
-def limit_of(
-    text: object, options: Mapping[str, object], resolve: Callable[[Node, Mapping[str, object]], Expansion | None]
-) -> Value:
-    """The limit of a whole expression, which need not be the same expression in the limits of its parts."""
-    node = parse(text) if isinstance(text, str) else text
-    if not isinstance(node, Node) or node.kind in ("relation", "list"):
-        raise InputError(
-            f'a limit is taken of a query, such as "block(1)", not of {quoted(getattr(node, "text", node))}'
-        )
-    for name in options.keys() - set(OPTIONS):
-        raise unknown("option", name, OPTIONS)
-    given = {name: option for name, option in options.items() if option is not None}
-    try:
-        return expand(node, lambda part: resolve(part, given), [*QUERIES, "limit"]).limit()
-    except Unidentified as doubt:
-        raise Unidentified(f"no limit is identified for {quoted(node.text)}: {doubt}") from None
-
-
 class LimitQueries(Queries):
     def limit(self, *, sigma: bool = False) -> Limit:
         """The limit as N grows. With `sigma`, the σ-reweighted law, which §6.2 rejects, stands in its place."""
@@ -72,6 +64,8 @@ class LimitQueries(Queries):
 
     def regime(self) -> Regime:
         """Proposition 2 for this model: I★, whether the projection acts, and whether the limit is random."""
+        from exactprob.limits import regime
+
         return regime(self.limit().law)
 
     @query
@@ -93,22 +87,31 @@ class LimitQueries(Queries):
     @query
     def least_mean(self, f: object) -> Value:
         """The least mean of f over the laws that meet the constraint."""
-        return least_mean(self.geometry, read_function(f, self.setting.alphabet))
+        return self._extreme_mean(f, 1)
 
     @query
     def greatest_mean(self, f: object) -> Value:
         """The greatest mean of f over the laws that meet the constraint."""
-        return -least_mean(self.geometry, [-value for value in read_function(f, self.setting.alphabet)])
+        return self._extreme_mean(f, -1)
+
+    def _extreme_mean(self, f: object, side: int) -> Value:
+        from exactprob.limits import least_mean
+
+        return least_mean(self.geometry, [side * value for value in read_function(f, self.setting.alphabet)]) * side
 
     @query
     def degrees_of_freedom(self) -> Value:
         """k - 1 - r₀, the degrees of freedom of Remark 3's χ² law."""
+        from exactprob.limits.deviance import degrees_of_freedom
+
         return Value.of(degrees_of_freedom(self.geometry))
 
     @query
     def chi2_cdf(self, t: object) -> Value:
         """P(χ² <= t), with those degrees of freedom."""
-        return chi2_cdf(read_real(t, "the argument of chi2_cdf"), degrees_of_freedom(self.geometry))
+        from exactprob.limits.deviance import chi2_cdf
+
+        return chi2_cdf(read_real(t, "the argument of chi2_cdf"), int(self.degrees_of_freedom().rational()))
 
 
 class PredictiveQueries(LawQueries):
@@ -150,17 +153,17 @@ class ApproachQueries(EnsembleQueries, PredictiveQueries, LimitQueries):
     @query
     def deviance_mean(self) -> Value:
         """The mean of the deviance 2N·D(P̂‖P★), given the window."""
-        return self.law.derived(Deviance).mean
+        return self.law.derived(_deviance).mean
 
     @query
     def deviance_cdf(self, t: object) -> Value:
         """The probability that the deviance is at most t, given the window."""
-        return self.law.derived(Deviance).cdf(read_real(t, "the argument of deviance_cdf"))
+        return self.law.derived(_deviance).cdf(read_real(t, "the argument of deviance_cdf"))
 
     @query
     def deviance_kolmogorov(self) -> Value:
         """The Kolmogorov distance from the law of the deviance to Remark 3's χ² law."""
-        return self.law.derived(Deviance).kolmogorov
+        return self.law.derived(_deviance).kolmogorov
 
 
 class Limit(PredictiveQueries, BaselineQueries, LimitQueries):
@@ -176,10 +179,22 @@ class Limit(PredictiveQueries, BaselineQueries, LimitQueries):
 
     def value(self, text: str | Node, **options: object) -> Value:
         """The limit of queries combined with arithmetic, such as "sqrt(N)*prob" or "-log(prob)/N"."""
-        return limit_of(text, options, self._expansion)
+        from exactprob.limits import Unidentified, expand
+
+        node = parse(text) if isinstance(text, str) else text
+        if not isinstance(node, Node) or node.kind in ("relation", "list") or options.keys() - set(OPTIONS):
+            return super().value(node, **options)  # which says what is wrong with the request
+        given = {name: option for name, option in options.items() if option is not None}
+        try:
+            # The limit of the whole need not be the same expression in the limits of its parts.
+            return expand(node, lambda part: self._expansion(part, given), [*QUERIES, "limit"]).limit()
+        except Unidentified as doubt:
+            raise Unidentified(f"no limit is identified for {quoted(node.text)}: {doubt}") from None
 
     def _expansion(self, node: Node, options: Mapping[str, object]) -> Expansion | None:
         """What is known about a query as N grows: most often only its limit."""
+        from exactprob.limits import Expansion
+
         name, args = node.head, node.args
         if name == "N":
             return None
@@ -206,14 +221,14 @@ class Limit(PredictiveQueries, BaselineQueries, LimitQueries):
         return self.law.log_prob()
 
     def _unanswered(self, name: str) -> InputError:
-        return Unidentified(f"the paper's results do not give the limit of {name}")
+        return _unidentified(f"the paper's results do not give the limit of {name}")
 
     def _vanishing(self, name: str, m: object = 1, delta: object = None, C: object = None, C0: object = None) -> Value:
         """A term of the master inequality, under the hypotheses and the tuning of Corollary 1."""
         mu, window = self.setting.baseline(name), self.law.window
         interior = len(self.geometry.project(mu).support) == sum(map(bool, mu))
         if (delta, C, C0) != (None,) * 3 or not (interior and window.thick and window.final == 0):
-            raise Unidentified(
+            raise _unidentified(
                 f"Corollary 1 gives the limit of {name} only for its own δ and constants, an interior P★, "
                 "ε → 0 and N·ε → ∞"
             )
@@ -238,7 +253,7 @@ class Limit(PredictiveQueries, BaselineQueries, LimitQueries):
     def _final(self, m: int) -> Ensemble:
         """A horizon that holds m draws, and whose window is the final one."""
         if (final := self.law.window.final) is None:
-            raise Unidentified(f"the window {quoted(self.setting.window.text)} grows without bound")
+            raise _unidentified(f"the window {quoted(self.setting.window.text)} grows without bound")
         return Ensemble(Geometry(self.setting._replace(window=parse(final.exact_text())), None), m, self.planning)
 
     def epsilon(self) -> Value:
@@ -268,19 +283,17 @@ class Limit(PredictiveQueries, BaselineQueries, LimitQueries):
         self.setting.baseline("tv_total")
         return self._zero(m) + self.tv_window(m)
 
-    def _degrees(self) -> int:
-        degrees = degrees_of_freedom(self.geometry)
-        if self.law.window.radius.sign() != 0:
-            raise Unidentified("Remark 3 needs exact conditioning, and the paper leaves a thicker window open")
+    def deviance_mean(self) -> Value:
+        degrees = self.degrees_of_freedom()
+        if self._radius().sign() != 0:
+            raise _unidentified("Remark 3 needs exact conditioning, and the paper leaves a thicker window open")
         self.law.admit()
         return degrees
 
-    def deviance_mean(self) -> Value:
-        return Value.of(self._degrees())
-
     def deviance_cdf(self, t: object) -> Value:
-        return chi2_cdf(read_real(t, "the argument of deviance_cdf"), self._degrees())
+        self.deviance_mean()
+        return self.chi2_cdf(t)
 
     def deviance_kolmogorov(self) -> Value:
-        self._degrees()
+        self.deviance_mean()
         return Value.of(0)

@@ -1,0 +1,103 @@
+import random
+
+import mpmath
+import pytest
+
+from exactprob import InputError, Model
+from exactprob.limits import Unidentified, expand
+from exactprob.limits.window import Narrowing
+from exactprob.syntax import parse
+
+
+@pytest.mark.parametrize(
+    ("text", "limit"),
+    [
+        ("(2*N + 5)/(5*(N + 3))", "2/5"),
+        ("N*log(1 + 3/N)", "3"),
+        ("log((1 + 2/N)^N)", "2"),
+        ("N*(exp(2/N) - 1)", "2"),
+        ("log(N^3 + N)/log(N)", "3"),
+        ("log(log(N)^2)/log(log(N))", "2"),
+        ("floor(3*sqrt(N))/sqrt(N)", "3"),
+        ("floor(2 - 1/N) + ceil(2 + 1/N)", "4"),
+        ("N*min(1/N, sqrt(N + 1)) + max(3, 1/N)", "4"),
+        ("abs(1 - N)/N", "1"),
+        ("N^50*2^-N", "0"),
+        ("erf(log(N)) + erf(1/N)", "1"),
+        ("(1/N > 1/N^2) + (N < log(N)^9)", "1"),
+        ("pi*N - N*pi + 7", "7"),
+    ],
+)
+def test_limits_from_calculus(text, limit):
+    assert expand(parse(text)).limit().exact_text() == limit
+
+
+@pytest.mark.parametrize(
+    "text", ["N/log(N)", "N - floor(N/2)*2", "1/(sqrt(N) - floor(sqrt(N)))", "2^N", "exp(sqrt(log(N)))", "N^(1/pi)"]
+)
+def test_no_limit_is_guessed(text):
+    with pytest.raises(Unidentified):
+        expand(parse(text)).limit()
+
+
+def random_expression(rng, depth):
+    if not depth:
+        return rng.choice(["N", "N", "1/N", "2", "3", "sqrt(N)", "(1/2)"])
+    a, b = random_expression(rng, depth - 1), random_expression(rng, rng.randrange(depth))
+    forms = [
+        "({a} + {b})",
+        "({a} - {b})",
+        "({a}*{b})",
+        "({a}/({b}))",
+        "sqrt(abs({a}))",
+        "min({a}, {b})",
+        "max({a}, {b})",
+    ]
+    return rng.choice([*forms, "floor({a})", "erf({a})", "exp(1/(1 + abs({a})))", "({a})**2"]).format(a=a, b=b)
+
+
+def test_random_limits_agree_with_a_huge_horizon():
+    rng, found = random.Random(5), 0
+    for _ in range(300):
+        text = random_expression(rng, 3)
+        try:
+            limit = expand(parse(text)).limit().decimal(places=20)
+        except InputError:
+            continue
+        with mpmath.workdps(1500):
+            names = {"N": mpmath.mpf(10) ** 160 * 3 + 1} | {f: getattr(mpmath, f) for f in ("sqrt", "floor", "exp")}
+            names["erf"] = lambda x: mpmath.sign(x) if abs(x) > 60 else mpmath.erf(x)
+            assert abs(eval(text, names) - mpmath.mpf(limit)) < 1e-14, text
+        found += 1
+    assert found > 120
+
+
+@pytest.mark.parametrize(
+    ("window", "final", "spread", "thick"),
+    [
+        ("0", 0, 0, False),
+        ("5/N", 0, 0, False),
+        ("exp(-N)", 0, 0, False),
+        ("log(N)/N", 0, 0, True),
+        ("1/sqrt(N*log(N))", 0, 0, True),
+        ("3/sqrt(4*N + 1) + 7/N", 0, 1.5, True),
+        ("ceil(sqrt(N))/N", 0, 1, True),
+        ("sqrt(log(log(N))/N)", 0, None, True),
+        ("1/log(N)", 0, None, True),
+        ("0.05", 0.05, 0, False),
+        ("0.05 + 2/sqrt(N)", 0.05, 2, True),
+        ("log(N)", None, None, True),
+    ],
+)
+def test_the_size_of_a_window(window, final, spread, thick):
+    found = Narrowing.of(parse(window))
+    assert (found.final, found.spread, found.thick) == (final, spread, thick)
+
+
+@pytest.mark.parametrize(
+    ("window", "reason"),
+    [("1/N - 1/sqrt(N)", "negative"), ("(N - 2*floor(N/2))/sqrt(N)", "is not known"), ("N^(-1/pi)", "is not known")],
+)
+def test_a_window_of_unknown_size_is_refused(window, reason):
+    with pytest.raises(InputError, match=reason):
+        Model("Die(3)", "mean(x) = 2", window).limit()

@@ -1,0 +1,224 @@
+"""Each kind of limit against hand derivations, and against the horizons that approach it."""
+
+import pickle
+from fractions import Fraction
+from itertools import pairwise
+
+import mpmath
+import pytest
+
+from exactprob import InputError, LimitError, Model
+from exactprob.limits import Unidentified
+
+ROOT = "N^(-1/2)"
+ATOMS = "1/3*Categorical(0.1, 0.8, 0.1) + 2/3*Categorical(0.45, 0.1, 0.45)"
+TIED = "1/2*Categorical(0.2, 0.6, 0.2) + 1/2*Categorical(0.2, 0.2, 0.6)"
+LATTICES = "1/2*Categorical(0.5, 0, 0.5) + 1/2*Categorical(0.25, 0.5, 0.25)"
+
+APPROACHES = [
+    ("Proportional(5, 1, 2)", "mean(x) = 2.5", ROOT, "unreachable acts degenerate tilt"),
+    ("Proportional(5, 1, 2)", "mean(x) = 2.5", 0, "unreachable acts degenerate tilt"),
+    ("Proportional(5, 1, 2)", "mean(x) = 2.5", "0.2 - 1/N", "unreachable acts degenerate tilt"),
+    ("Proportional(5, 1, 2)", "mean(x) = 3", ROOT, "unreachable acts degenerate tilt"),
+    ("Bernoulli(0.1)/2 + Bernoulli(0.6)/2", "mean(x) >= 0.75", ROOT, "unreachable acts degenerate tilt"),
+    (TIED, "freq(1) = 0.8", ROOT, "unreachable acts random tilt"),
+    (ATOMS, "mean(x) = 2", "1/(2*sqrt(N))", "reachable identity random reweighting"),
+    (ATOMS, "mean(-3*x) = -6", "2/sqrt(N)", "reachable identity random reweighting"),
+    (ATOMS, "mean(x) = 2", "N^(-1/4)", "reachable identity random truncation"),
+    (ATOMS, "mean(x) = 2", 0, "reachable identity random reweighting"),
+    (ATOMS, "mean(x) > 2", "1/(2*sqrt(N))", "reachable identity random reweighting"),
+    (ATOMS, ["mean(x) >= 2", "mean(2*x) <= 4"], ROOT, "reachable identity random reweighting"),
+    (ATOMS, ["mean(x) = 2", "freq(2) >= 0.1"], "N^(-3/4)", "reachable identity random reweighting"),
+    (ATOMS, "mean(x) = 2.25", "0.25", "reachable identity random reweighting"),
+    (LATTICES, "mean(x) = 2", "N^(-2/3)", "reachable identity random reweighting"),
+    ("Categorical(0, 1, 0)/2 + Die(3)/2", "mean(x) = 2", 0, "reachable identity degenerate truncation"),
+    ("Beta(1/2, 3)", "mean(x) > 1/3", 0, "reachable identity random truncation"),
+    ("Dirichlet(2, 1, 3)", "1.5 <= mean(x) <= 2.25", ROOT, "reachable identity random truncation"),
+    ("Dirichlet(2, 1, 3)", "mean(x) = 2", "0.25", "reachable identity random truncation"),
+    ("Dirichlet(2, 1, 3)", "mean(x) = 1.5", ROOT, "reachable identity random co-area"),
+    ("Dirichlet(3, 1, 2)", "mean(x) = 2", 0, "reachable identity random co-area"),
+    ("Dirichlet(1/2, 3/2, 1/3, 1)", "mean([0, 1, 3, 1]) = 1.5", 0, "reachable identity random co-area"),
+    ("Beta(1/2, 1/3)/2 + Beta(4, 1)/2", "mean(x) = 0.25", 0, "reachable identity degenerate co-area"),
+    ("Dirichlet(2, 1, 0)/2 + Dirichlet(1, 1, 4)/2", "mean(x) = 1.5", ROOT, "reachable identity random co-area"),
+    ("Dirichlet(1, 2, 1)/2 + Die(3)/2", "mean(x) >= 2", ROOT, "reachable identity random reweighting"),
+    ("Dirichlet(1, 2, 1)/2 + Die(3)/2", "mean(x) = 2", ROOT, "reachable identity degenerate reweighting"),
+    ("Dirichlet(1, 2, 1)/2 + Die(3)/2", "mean(x) = 2.5", 0, "reachable identity random co-area"),
+]
+
+
+@pytest.mark.parametrize(("prior", "where", "window", "words"), APPROACHES)
+def test_horizons_approach_the_limit(prior, where, window, words):
+    model = Model(prior, where, window)
+    assert model.regime().words == tuple(words.split())
+    near, far = model.at(100), model.at(10_000 if "Beta" in prior or "Dirichlet" in prior else 10**12)
+    assert far.tv_limit(2) < min(near.tv_limit(2) / 3, 0.025)
+    for text in ("prob", "weight(1, given=[1])", "posterior_mean(1)", "posterior_sd(1)^2", "predictive_variance"):
+        if not (text.startswith("weight") and (where == "mean(x) = 3" or "(0, 1, 0)" in prior)):
+            assert abs(float(far.value(f"{text} - limit({text})").decimal(places=4))) < 0.025, text
+
+
+def test_a_truncated_beta_law():
+    limit = Model("Beta(2, 1)", "1/4 <= mean(x) <= 1/2", ROOT).limit()
+    # The density 2p has mass 3/16 there, and ∫ 2p² = 7/96, ∫ 2p³ = 15/512.
+    assert limit.prob().exact() == Fraction(3, 16)
+    assert limit.posterior_mean(1).exact() == limit.block(1).exact() == Fraction(7, 18)
+    assert limit.predict(1, given=[1]).exact() == limit.posterior_mean(1, given=[1]).exact() == Fraction(45, 112)
+    assert limit.block_law(2)[0, 2].exact() == Fraction(5, 32)
+
+
+def test_a_fibre_of_two_cells_is_exact_for_any_shapes():
+    limit = Model("Dirichlet(1/2, 1/3, 2/3)", "freq(1) = 0.4").limit()
+    assert limit.block(1, 3).exact() == Fraction(2, 5) * Fraction(3, 5) * Fraction(2, 3)
+
+
+def test_moments_on_a_fibre_meet_the_constraint_exactly():
+    limit = Model("Dirichlet(1/2, 1/3, 2/3, 1/2)", "mean(x) = 2.7").limit()
+    assert limit.predictive_mean().exact() == Fraction(27, 10)
+
+
+def test_the_baseline_is_not_its_projection():
+    limit = Model(TIED, "freq(1) = 0.8", ROOT).limit()
+    assert (limit.posterior_mean(2).exact(), limit.block(2).exact()) == (Fraction(2, 5), Fraction(1, 10))
+    # The projections give letter 2 the probabilities 3/20 and 1/20.
+    assert limit.weight(1, given=[2]).exact() == Fraction(3, 4)
+    assert limit.posterior_mean(2, given=[2]).exact() == Fraction(1, 2)
+    assert limit.posterior_sd(2).exact() == Fraction(1, 5)
+
+
+def test_atoms_are_reweighted_by_their_acceptance():
+    limit = Model(ATOMS, "mean(x) = 2", "1/(2*sqrt(N))").limit()
+    first, second = (2 * mpmath.ncdf(0.5 / mpmath.sqrt(variance)) - 1 for variance in (0.2, 0.9))
+    assert float(limit.acceptance(2)) == pytest.approx(second, rel=1e-13)
+    assert float(limit.weight(1)) == pytest.approx(first / (first + 2 * second), rel=1e-13)
+
+
+def test_two_thin_equalities_weigh_by_the_determinant():
+    prior = "1/2*Proportional(1, 4, 6, 4, 1) + 1/2*Proportional(1, 2, 6, 2, 1)"
+    model = Model(prior, ["mean(x) = 3", "mean((x - 3)^2) = 1"])
+    # The fourth central moments are 5/2 and 3, so the determinants are 3/2 and 2.
+    assert model.limit().weight(1) == 1 / (1 + model.value("sqrt(3/4)"))
+    assert abs(model.at(300).weight(1) - model.limit().weight(1)) < 0.002
+
+
+def test_tied_atoms_with_one_projection_need_no_weights():
+    model = Model("Bernoulli(0.3)/4 + 3/4*Bernoulli(0.7)", "mean(x) = 1/2", ROOT)
+    assert model.limit().block(1, 0).exact() == Fraction(1, 4)
+    with pytest.raises(Unidentified, match="tied"):
+        model.limit().weight(1)
+
+
+@pytest.mark.parametrize(
+    ("prior", "where", "window", "text", "limit"),
+    [
+        ("Die(3)", "mean(x) = 2.5", ROOT, "tv_total + tv_split + tv_window + tv_limit + epsilon + prob", "0"),
+        ("Die(3)", "mean(x) = 2.5", ROOT, "master_bound + bad_mass + csiszar_bound + delta", "0"),
+        ("Die(3)", "mean(x) = 2.5", ROOT, "N*epsilon^2 + m + limit(1/N)", "3"),
+        ("Die(3)", "mean(x) = 2.5", ROOT, "N^9*prob + block(1)^N", "0"),
+        ("Die(3)", "mean(x) = 2.5", ROOT, "floor(10*block(3)) + (block(1) < block(2))", "7"),
+        ("Die(3)", "mean(x) = 4", ROOT, "prob", "0"),
+        ("Die(3)", "mean(x) = 4", "log(N)", "prob + block(1)", "4/3"),
+        ("Die(3)", "mean(x) = 2", "N^(-2/3)", "N^(1/3)*prob^2*pi", "3"),
+        ("Die(3)", "mean(x) = 2.5", 0, "deviance_mean + deviance_kolmogorov", "1"),
+        ("Bernoulli(1/2)", "mean(x) = 1", ROOT, "-log(prob)/N", "log(2)"),
+        ("Bernoulli(1/2)", "mean(x) = 1", "1/4", "tv_total", "7/16"),
+        ("Bernoulli(1/2)", "mean(x) = 1", "1/4", "window_projection(1) + projection(1)", "7/4"),
+        ("Beta(2, 1)", "mean(x) = 1/4", "3/sqrt(N)", "sqrt(N)*prob", "3"),
+        ("Beta(2, 1)", "mean(x) = 1/4", ROOT, "log(prob)/log(N)", "-1/2"),
+        ("Bernoulli(0)/2 + Bernoulli(1/2)/2", "mean(x) > 0", 0, "weight(2)", "1"),
+        ("Dirichlet(1, 1, 0)", "min(freq) >= 0.1", ROOT, "prob", "0"),
+        ("Beta(2, 2)/2 + Bernoulli(1)/2", "mean(x) = 1", ROOT, "weight(2)", "1"),
+    ],
+)
+def test_the_limit_of_an_expression(prior, where, window, text, limit):
+    model = Model(prior, where, window)
+    assert model.value(f"limit({text})", m=2).exact_text() == limit
+    assert model.at(7).value(f"limit({text})", m=2).exact_text() == limit
+
+
+@pytest.mark.parametrize(
+    ("prior", "where", "window", "text", "reason"),
+    [
+        ("Urn(5, 5)", "mean(x) = 1.5", 0, "prob", "runs out of balls"),
+        ("Die(3)", "sum(x) >= 11", 0, "rate", "fixed constraint set"),
+        ("Die(3)", "mean(x) = 4", ROOT, "block(1)", "empty for large N"),
+        ("Die(3)", "mean(x) > 3", 0, "block(3)", "empty for large N"),
+        ("Die(3)", "mean(x) > 3", "exp(-N)", "block(3)", "sign of ε"),
+        ("Die(3)", "mean(x) = sqrt(5)", 0, "block(1)", "may be empty"),
+        ("Die(3)", ["freq(1) > 1/2", "freq(2) > 1/2"], 0, "block(1)", "may be empty"),
+        ("Die(3)", "mean(x) = 3.5", "1/2 - 1/N", "block(3)", "from inside"),
+        (ATOMS, "mean(x) = 2.5", "1/2 - 1/sqrt(N)", "weight(1)", "from inside"),
+        (LATTICES, "mean(x) = 2", 0, "weight(1)", "lattice"),
+        ("Categorical(0.4, 0, 0.6)/2 + Proportional(1, 1, 20)/2", "mean(x) = 2", 0, "block(2)", "lattice"),
+        ("Proportional(1, 1, 2)/2 + Proportional(2, 1, 1)/2", "mean(x) = 2", ROOT, "weight(1)", "tied"),
+        ("Proportional(1, 1, 1, 2)/2 + Proportional(2, 1, 1, 1)/2", "mean(x) = 2.5", ROOT, "block(1)", "tied"),
+        ("Die(3)", ["freq(1) = 1/3", "freq(2) = 1/3"], ROOT, "prob", "multivariate normal"),
+        ("Dirichlet(1/2, 1, 1/2)", "mean(x) = 2", ROOT, "block(1)", "infinite"),
+        ("Dirichlet(1/2, 1, 1/2)", "mean(x) = 2", ROOT, "tv_limit", "infinite"),
+        ("Dirichlet(1/2, 1, 1/2)/2 + Die(3)/2", "mean(x) = 2", 0, "weight(1)", "infinite"),
+        ("Beta(2, 3)", "mean(x) = 1", ROOT, "block(1)", "end of its range"),
+        ("Dirichlet(1, 1, 1)", ["freq(1) >= 0.2", "freq(2) >= 0.2"], ROOT, "prob", "one constraint"),
+        ("Beta(2, 3)", "mean(x) >= 1/2", ROOT, "tv_total", "random μ"),
+        ("Die(3)", "mean(x) = 2.5", ROOT, "N*tv_total", "rate of convergence"),
+        ("Die(3)", "mean(x) = 2.5", ROOT, "tv_split/tv_total", "size is not known"),
+        ("Die(3)", "mean(x) = 2.5", ROOT, "log(prob)", "tends to -∞"),
+        ("Die(3)", "mean(x) = 2.5", ROOT, "log(prob) + N*rate", "rate of convergence"),
+        ("Die(3)", "mean(x) = 2", ROOT, "floor(3*block(1))", "rate of convergence"),
+        ("Die(3)", "mean(x) = 2", ROOT, "1*(block(1) > 1/3)", "too close"),
+        ("Die(3)", "mean(x) = 2.5", ROOT, "block(1) > 0", "not a number"),
+        ("Die(3)", "mean(x) = 2.5", ROOT, "tv_total(m=N)", "N has no value"),
+        ("Die(3)", "mean(x) = 2.5", ROOT, "C", "do not give the limit"),
+        ("Die(3)", "mean(x) = 2.5", ROOT, "master_bound(delta=0.1)", "Corollary 1"),
+        ("Die(3)", "mean(x) = 2.5", ROOT, "deviance_mean", "exact conditioning"),
+        ("Die(3)", "mean(x) = 3", ROOT, "predict(3, given=[1])", "probability 0"),
+        ("Beta(2, 1)", "mean(x) = 1/4", 0, "N*prob", "rate of convergence"),
+        ("Die(3)", "mean(x) = 2.5", ROOT, "blok(1)", "did you mean block"),
+    ],
+)
+def test_refusals(prior, where, window, text, reason):
+    with pytest.raises(InputError, match=reason):
+        Model(prior, where, window).at(6).value(f"limit({text})", m=2).decimal()
+
+
+def test_a_refused_lattice_really_has_no_limit():
+    model = Model(LATTICES, "mean(x) = 2")
+    assert model.at(1001).weight(1) == 0
+    assert model.at(1000).weight(1) > 0.5
+
+
+def test_too_much_work_is_refused_before_it_starts():
+    with pytest.raises(LimitError, match="smaller m"):
+        Model("Dirichlet(1/2, 1/2, 1/2)", "mean(x) = 1.5").limit().block_law(150)
+
+
+def test_the_distance_to_the_limit_is_the_sum_over_blocks():
+    horizon = Model("Beta(1, 1)", "mean(x) >= 1/2").at(2)
+    # The sum is 1 or 2 with equal chances. With p uniform on [1/2, 1], the sums 0, 1, 2 have 1, 4, 7 twelfths.
+    assert horizon.tv_limit(2).exact() == Fraction(1, 6)
+
+
+def test_the_distance_falls_steadily_in_the_co_area_regime():
+    model = Model("Dirichlet(2, 1, 3)", "mean(x) = 1.5")
+    assert all(a > 5 * b for a, b in pairwise(model.at(10**j).tv_limit(3) for j in (2, 3, 4)))
+
+
+def test_a_regime_says_why_it_is_unidentified():
+    regime = pickle.loads(pickle.dumps(Model("Beta(2, 3)", "mean(x) = 1", ROOT))).regime()
+    assert regime.words == ("reachable", "identity", "unknown", "unidentified")
+    assert regime.rate == 0
+    assert "end of its range" in str(regime)
+
+
+def test_the_range_of_a_mean_over_the_constraint_set():
+    model = Model("Die(4)", "1.5 <= mean(x) <= 3")
+    # The least mean of x² is halfway between the letters 1 and 2. The greatest puts 1/3 on 1 and 2/3 on 4.
+    assert (model.least_mean("x^2").exact(), model.greatest_mean("x^2").exact()) == (Fraction(5, 2), 11)
+    assert (model.least_mean("abs(x - 2)").exact(), Model("Die(4)").greatest_mean([1, 7, 2, 0]).exact()) == (0, 7)
+    with pytest.raises(InputError, match="one constraint"):
+        Model("Die(4)", ["mean(x) = 2", "freq(1) <= 1/2"]).least_mean("x")
+
+
+def test_moments_of_the_projection_and_of_a_further_draw():
+    model = Model("Die(3)", "mean(x) = 17/7")
+    assert (model.projection_mean().exact(), model.projection_variance().exact()) == (Fraction(17, 7), Fraction(26, 49))
+    horizon = Model("Die(3)", "mean(x) = 2").at(2)
+    assert (horizon.predictive_variance().exact(), horizon.predictive_mean(given=[1]).exact()) == (Fraction(2, 3), 3)
