@@ -98,7 +98,7 @@ class BoundQueries(EnsembleQueries):
 
     def check(
         self,
-        m: object,
+        m: object = None,
         delta: object = None,
         C: object = None,
         C0: object = None,
@@ -110,8 +110,8 @@ class BoundQueries(EnsembleQueries):
 
         Unless it is `thorough`, it leaves out the steps over types, as a sweep does.
         """
-        self.setting.baseline("the master inequality")
-        terms = _terms(self.law.derived(_hurried), self._block_size(m), delta, C, C0)
+        size = None if m is None else self._block_size(m)
+        terms = _terms(self.law.derived(_hurried), size, delta, C, C0)
         return Check(terms, digits, thorough=thorough)
 
     def bound_below(self, target: object, m: object, delta: object = None, C: object = None, C0: object = None) -> bool:

@@ -52,11 +52,7 @@ class Proof:
     @cached_property
     def tv_split(self) -> Range:
         terms = self.terms
-        if terms.deficit.constant == 0:
-            return Range.of(0)
-        return Range.reached(
-            lambda: terms.distances.split, lambda: (0, minimum(terms.csiszar_split(self.deficit.most), 1))
-        )
+        return Range.reached(lambda: terms.tv_split, lambda: (0, minimum(terms.csiszar_split(self.deficit.most), 1)))
 
     @cached_property
     def tv_window(self) -> Range:

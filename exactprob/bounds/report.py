@@ -25,7 +25,7 @@ _SLIGHT = "1e-999"
 """A ratio below this is not worth the width of its exponent."""
 
 _SHOWN_LETTERS = 64
-_EXACT_N = 2000
+_EXACT_N = 10_000
 """Up to this N, a number that cannot be told from 0 is worth computing exactly."""
 
 _STATEMENTS = (
@@ -133,7 +133,8 @@ class Check(Proof, Report):
 
     def _terms_table(self) -> Table:
         terms, own = self.terms, "your own"
-        delta = {type(None): "Corollary 1's", str: "minimises the bound"}.get(type(terms.choices.delta), own)
+        chosen = terms.choices.delta
+        delta = own if isinstance(chosen, Value) else "minimises the bound" if chosen else "Corollary 1's"
         vacuous = self.steps["(19)"].verdict is Verdict.VACUOUS
         rows = [
             ("epsilon", self.ensemble.epsilon, "the window's radius"),
@@ -152,12 +153,22 @@ class Check(Proof, Report):
         title = f"The master inequality at N = {terms.N}, m = {terms.m}: {self.verdict}"
         return Table(["quantity", "value", "meaning"], cells, title, list(self._setting()))
 
+    def _ratio(self, step: Step) -> Cell:
+        """Of a range, only the end that the verdict rests on."""
+        if (ratio := step.ratio) is None:
+            return None
+        if not (ball := ratio.most.ball(128)).is_zero() and ball < arb(_SLIGHT):
+            return f"≤ {_SLIGHT}"
+        cell = self._cell(ratio, _ROUGH_DIGITS)
+        if isinstance(cell, Number) or step.verdict is Verdict.UNDECIDED:
+            return cell
+        return (
+            f"≥ {_outer(ratio.least, 'down')}" if step.verdict is Verdict.REFUTED else f"≤ {_outer(ratio.most, 'up')}"
+        )
+
     def _row(self, step: Step) -> list[Cell]:
-        ratio = step.ratio
-        slight = ratio and not (ball := ratio.most.ball(128)).is_zero() and ball < arb(_SLIGHT)
-        numbers = self._cell(step.bound), f"≤ {_SLIGHT}" if slight else self._cell(ratio, _ROUGH_DIGITS)
-        verdict = str(step.verdict or "not checked")
-        return [step.name, step.quantity, self._cell(step.true), step.relation, *numbers, verdict]
+        true, bound, verdict = self._cell(step.true), self._cell(step.bound), str(step.verdict or "not checked")
+        return [step.name, step.quantity, true, step.relation, bound, self._ratio(step), verdict]
 
     def _notes(self) -> Iterator[str]:
         yield _coverage(self.types) if self.types else BRIEF

@@ -14,7 +14,8 @@ from exactprob.bounds.bad_set import BadSet
 from exactprob.bounds.window import WHAT, Type, Window
 from exactprob.bounds.witness import witness
 from exactprob.errors import InputError, LimitError
-from exactprob.laws import Distances, Ensemble
+from exactprob.laws import Distances, Ensemble, Geometry
+from exactprob.model import Proportional
 from exactprob.projection import Projection
 
 
@@ -46,11 +47,25 @@ def _own_constant(ensemble: Ensemble) -> Value:
     return ensemble.derived(Window).excess(_witness_type(ensemble)).exp()
 
 
+def _on_face(ensemble: Ensemble) -> Ensemble:
+    """The same law given the window, from μ without the letters that the window rules out.
+
+    It has the same P•, P★ and Δ. Without the common factor of those letters, a tiny Δ or tv_split keeps its digits.
+    """
+    window, setting = ensemble.derived(Window), ensemble.setting
+    if sum(window.mu) == 1:
+        return ensemble
+    kept = dict(zip(window.letters, window.mu))
+    prior = Proportional(*(kept.get(x, 0) for x in range(len(setting.alphabet))))
+    return Ensemble(Geometry(setting._replace(prior=prior), None), ensemble.N, ensemble.planning)
+
+
 def _deficit(ensemble: Ensemble) -> Value:
     window, N = ensemble.derived(Window), ensemble.N
     if all(lo <= N * g[cell] <= hi for g, lo, hi in window.merged.all_rows() for cell in window.cells):
         return Value.of(0)
-    return -ensemble.prob.log() - window.projection.divergence * N
+    # Δ can be far smaller than its enclosures, which need a square root.
+    return maximum(-ensemble.prob.log() - window.projection.divergence * N, 0)
 
 
 class Terms:
@@ -63,7 +78,7 @@ class Terms:
     @cached_property
     def m(self) -> int:
         if self.choices.m is None:
-            raise InputError("the bound depends on the block size; give it with -m")
+            raise InputError("the bound depends on the block size; give it with -m, or as m=5")
         self.ensemble.check_block_size(self.choices.m)
         return self.choices.m
 
@@ -83,7 +98,7 @@ class Terms:
     @property
     def deficit(self) -> Value:
         """Δ = -log P(E_N) - N·D(P•‖μ). It is 0 if and only if the window holds every sequence on P•'s letters."""
-        return self.ensemble.derived(_deficit)
+        return self.ensemble.derived(_on_face).derived(_deficit)
 
     @property
     def C(self) -> Value:
@@ -172,7 +187,11 @@ class Terms:
 
     @property
     def distances(self) -> Distances:
-        return Distances.of(self.ensemble, self.m, WHAT)
+        return Distances.of(self.ensemble.derived(_on_face), self.m, WHAT)
+
+    @property
+    def tv_split(self) -> Value:
+        return Value.of(0) if self.deficit.constant == 0 else self.distances.split
 
     @property
     def tv_window(self) -> Value:
@@ -180,7 +199,7 @@ class Terms:
 
     def csiszar_split(self, deficit: Value) -> Value:
         """A bound on the distance from the block law to P•^m, given Δ or anything larger."""
-        return (deficit / (2 * (self.N // self.m))).sqrt()
+        return deficit.sqrt() / Value.of(2 * (self.N // self.m)).sqrt()
 
     @cached_property
     def csiszar_bound(self) -> Value:

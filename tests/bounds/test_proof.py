@@ -91,6 +91,7 @@ def test_lemma_3_is_refuted_where_the_bad_mass_is_out_of_reach():
         ep.Model("Bernoulli(1/2)", "mean(x) = 1/2", "N^(-1/2)"),
         ep.Model("Bernoulli(1/5)", "mean(x) <= 1/2"),
         ep.Model("Die(1)"),
+        ep.Model("Die(4)", ["freq(1) = 0", "mean(x) <= 3.9"]),
         ep.Model("Die(3)"),
         ep.Model("Die(3)", "mean(x) = 2"),
         ep.Model("Die(3)", "mean(x) = 17/7 + 1/2", "1/2"),
@@ -103,6 +104,13 @@ def test_equalities_are_never_undecided(model, m, N):
     check = model.at(N, max_cost=20).check(m)
     assert check.verdict.holds
     assert all(step.verdict.holds for step in check.steps.values())
+    assert "undecided" not in str(check)
+
+
+@pytest.mark.parametrize("N", [5000, 20_000, 10**6])
+def test_a_deficit_far_below_its_first_enclosure(N):
+    check = ep.Model("Proportional(1, 5*10^9)", "mean(x) >= 1.55").at(N).check(1)
+    assert check.steps["Csiszár"].verdict is Verdict.HOLDS
     assert "undecided" not in str(check)
 
 
@@ -162,6 +170,11 @@ def test_hypotheses_are_listed_and_refute_nothing():
     assert unmet(ep.Model("Categorical(1/2, 0, 1/2)", "mean(x) = 2.5", 0.5).at(20)) == ["(A2)", "(A4)"]
     assert unmet(ep.Model("Die(3)", "mean(x) > 2.5", 0.5).at(20)) == ["(A3)"]
     assert unmet(ep.Model("Die(3)", "mean(x) = 3", 0.5).at(20)) == ["(A4)"]
+
+
+def test_a_check_needs_a_block_size():
+    with pytest.raises(ep.InputError, match="block size"):
+        COIN.at(25).check()
 
 
 def test_the_dominant_term():
