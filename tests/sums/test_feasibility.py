@@ -105,3 +105,8 @@ def test_short_vectors_are_all_found():
         square = rng.randint(0, 150)
         lengths = {c: [dot(c, column) for column in zip(*basis)] for c in product(range(-5, 6), repeat=3)}
         assert sorted(short_vectors(basis, square)) == [c for c, v in lengths.items() if dot(v, v) <= square]
+
+
+def test_the_least_gap_among_many_letters_with_a_wide_span():
+    g = [0, *range(10**6, 10**6 + 80, 2), 10**6 + 81]
+    assert [decide(HUGE, (g, s, s)) for s in (2 * 10**6 + 79, 2 * 10**6 + 80, 2 * 10**6 + 81)] == [False, True, True]

@@ -38,6 +38,7 @@ from exactprob.sums.feasibility.polytope import Polytope
 
 _BATCH = 4096
 """Nodes that are held in memory at once."""
+_UNIT = 1 << 32
 
 
 class Start(NamedTuple):
@@ -150,12 +151,13 @@ def _followers(
     """The blocks within some standard deviations of the leader, and the level that a normal law would need for them."""
     n, shift = starts[leader]
     spreads = [(n * axis.variance).abs_upper().sqrt() + 0.5 for axis in axes]
-    scales = [(s, float(axis.mean), float(1 / spread)) for s, axis, spread in zip(shift, axes, spreads)]
+    # In fixed point, since the values may be past the range of floats.
+    scales = [(s, floor(axis.mean * _UNIT), floor(spread * _UNIT)) for s, axis, spread in zip(shift, axes, spreads)]
     near, farthest = {}, 0.0
-    for block, start in starts.items():
-        drift = [(own - s + (start.n - n) * mean) * scale for own, (s, mean, scale) in zip(start.shift, scales)]
-        if (loss := dot(drift, drift) / 2) <= level / 2:
-            near[block], farthest = start, max(farthest, loss)
+    for block, (left, place) in starts.items():
+        drift = [8 * ((own - s) * _UNIT + (left - n) * mean) // spread for own, (s, mean, spread) in zip(place, scales)]
+        if (square := dot(drift, drift)) <= 64 * level:
+            near[block], farthest = starts[block], max(farthest, square / 128)
     return near, level + farthest + sum(float((2.5 * spread).log()) for spread in spreads)
 
 

@@ -111,7 +111,7 @@ def _near_peaks(grid: Grid, n: int, level: float, meter: Meter) -> tuple[Cells, 
     The sine is concave, so Σ (π·u_x / asin s_x)² <= 1 over any letters that have s_x < 1.
     """
     r = len(grid.axes)
-    plateau = sum(math.log(1 + 7 * math.sqrt(min(abs(float(axis.variance)), 1e300))) for axis in grid.axes)
+    plateau = sum(float((1 + 7 * axis.variance.abs_upper().sqrt()).log()) for axis in grid.axes)
     # The jitter spreads the choice over letters of like weight, which are often neighbours.
     ranked = sorted((-float(q) * (1 + i * 0.618034 % 1), x) for i, (x, q) in enumerate(grid.law.items()))
     stiffness: dict[Vector, int] = {}
@@ -129,6 +129,7 @@ def _near_peaks(grid: Grid, n: int, level: float, meter: Meter) -> tuple[Cells, 
         most = int(math.exp(max(best.log_count + 3, min(plateau, 10) + 4 * r)))
         if len(corners := list(islice(best.corners(), most))) < most:
             return Cells(sorted(set(corners)), best.shape).split(best.shape, grid), arb(-level).exp()
+    meter.expect(math.exp(min(plateau - 1.5 * r, 100)) * grid.products)
     return Cells([tuple(lo for lo, _ in grid.ranges)], tuple(1 << M.bit_length() for M in grid.periods)), arb(0)
 
 
@@ -154,7 +155,7 @@ class _PeakLattice:
         self.log_count = (
             (m + r) / 2 * math.log(math.pi * radius**2)
             - math.lgamma((m + r) / 2 + 1)
-            + sum(math.log(count * self._leeway / (1 + r / m)) for count in self._counts)
+            + sum(math.log(count * self._leeway) - math.log(1 + r / m) for count in self._counts)
             + (math.log(self._square) / 2 + m * math.log(_FINE) - sum(map(math.log, self._weights)))
         )
         """The volume of the ball over that of the lattice, which is about the number of cells found."""

@@ -44,7 +44,7 @@ class Meter:
     """Stops a run that goes far past its estimate, before the work that would take it there."""
 
     def __init__(self, estimate: float) -> None:
-        self._limit, self._spent = max(8 * estimate, 30), 0.0
+        self._limit, self._spent = max(5 * estimate, 30), 0.0
 
     def affords(self, products: float) -> bool:
         return products <= (self._limit - self._spent) / product_seconds(working_bits())

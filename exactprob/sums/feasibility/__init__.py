@@ -1,16 +1,17 @@
 """Whether a window holds a type of positive probability."""
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import pairwise
+from operator import or_
 
 from exactprob.model import Problem, Row
 from exactprob.sums.feasibility.lattice import coordinates, dot, echelon, minus
 from exactprob.sums.feasibility.polytope import Polytope, holds_a_point
 
 _LETTERS = 16
-"""The most letters whose counts are searched together."""
+"""The most letters whose counts are searched together at the first try."""
 _BRANCHES = 200
-_BIT_OPERATIONS = 1 << 30
 
 
 def holds_a_type(problem: Problem) -> bool | None:
@@ -79,17 +80,23 @@ def _one_row(N: int, room: Sequence[int], row: Row) -> bool | None:
     # Fewer than d draws give any residue modulo d, and the letters 0 and d supply the rest.
     if max(lo, (d - 1) ** 2) <= min(hi, N * d - (d - 1) ** 2):
         return True
-    steps = [value for value in set(g) if 0 < value <= hi]
-    draws = min(N, hi // min(steps, default=hi + 1))
-    if (draws * len(steps) + 1) * (hi + 4096) > _BIT_OPERATIONS:
+    return _knapsack(N, {value for value in g if 0 < value <= hi}, lo, hi)
+
+
+def _knapsack(N: int, values: set[int], lo: int, hi: int) -> bool | None:
+    """Whether at most N of the values, with repeats, can add up to lo..hi. The sums are the bits of one integer."""
+    unlimited = all(N * value >= hi for value in values)
+    passes = sum((hi // value).bit_length() if unlimited else N for value in values)
+    if (passes + 1) * (hi + 4096) > (1 << 24 if len(values) < _LETTERS else 1 << 33):
         return None
     sums, mask = 1, (2 << hi) - 1
-    for _ in range(draws):
-        before = sums
-        for value in steps:
-            sums |= before << value
-        if (sums := sums & mask) >> lo or sums == before:
-            break
+    if unlimited:
+        for value in values:
+            for doubling in range((hi // value).bit_length()):
+                sums |= sums << (value << doubling) & mask
+    else:
+        for _ in range(N):
+            sums = reduce(or_, (sums << value & mask for value in values), sums)
     return bool(sums >> lo)
 
 
@@ -144,4 +151,5 @@ def _many_letters(polytope: Polytope) -> bool | None:
         )
         if part and len(chosen) <= 2 * _LETTERS and holds_a_point(part, _BRANCHES // 10):
             return True
-    return None
+    # At a small N the mass itself is the quicker proof.
+    return holds_a_point(polytope, _BRANCHES // 10) if k <= 2 * _LETTERS and N > 1000 else None
