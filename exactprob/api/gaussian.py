@@ -16,7 +16,7 @@ from exactprob.limits import Expansion
 from exactprob.limits.expansion import N
 from exactprob.limits.gaussian import GaussianEnsemble, GaussianLimitLaw, Gaussians
 from exactprob.sums import Planning
-from exactprob.syntax import Node, read_horizon
+from exactprob.syntax import Node
 
 
 def _needs_letters() -> InputError:
@@ -102,18 +102,29 @@ class GaussianModel(_GaussianQueries, Model):
     def keys(self) -> dict[str, str | list[str]]:
         return self.gaussians.keys()
 
-    def at(self, N: object, **planning: Any) -> GaussianHorizon:
-        return GaussianHorizon(self.gaussians, read_horizon(N))
+    def horizon(self, N: int, planning: Planning) -> GaussianHorizon:
+        return GaussianHorizon(self.gaussians, N)
 
     def __repr__(self) -> str:
         return self._model_text()
 
 
+class _NoTypes:
+    """What stands for the law of letters at a Gaussian horizon: no engine runs, and no edge can hold mass."""
+
+    plans = window = ()
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise _needs_letters()
+
+
 class GaussianHorizon(_MixtureQueries, Horizon):
     mixture: GaussianEnsemble
+    law: Any
 
     def __init__(self, gaussians: Gaussians, N: int) -> None:
         self.gaussians, self.N, self.mixture = gaussians, N, GaussianEnsemble(gaussians, N)
+        self.law = _NoTypes()
 
     def epsilon(self) -> Value:
         return self.mixture.epsilon

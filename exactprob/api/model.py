@@ -72,7 +72,11 @@ class Model(BaselineQueries, LimitQueries, Formulas):
 
     def at(self, N: object, *, engine: str | None = None, max_cost: object = DEFAULT_MAX_COST) -> Horizon:
         """The model at one horizon. `engine` forces one, and `max_cost` limits each run, in estimated seconds."""
-        return Horizon(self.geometry, read_horizon(N), Planning.read(engine, max_cost))
+        return self.horizon(read_horizon(N), Planning.read(engine, max_cost))
+
+    def horizon(self, N: int, planning: Planning) -> Horizon:
+        """`at`, for arguments that are read already."""
+        return Horizon(self.geometry, N, planning)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Balls do not pickle, so a model travels as text."""

@@ -97,6 +97,7 @@ def test_a_model_travels_as_text_and_runs_on_the_command_line():
         (ATOMS, ["mean(x) = 2", "variance(x) = 3"], 0, "prob", "only the projection"),
         (ATOMS, "mean(x) = 0", 0, "projection_variance", "its own variance"),
         (ATOMS, "mean(x) = 0", 0, "block(1)", "finite alphabet"),
+        (ATOMS, "mean(x) = 0", 0, "deviance_mean", "finite alphabet"),
         (ATOMS, "mean(x) = 0", 0, "limit(tv_total(m=2))", "finite alphabet"),
         (ATOMS, "mean(x) = 0", 0, "predictive_mean(x^2)", "finite alphabet"),
         (ATOMS, "mean(x) = 0", 0, "weight(3)", "no component"),

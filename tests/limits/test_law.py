@@ -8,6 +8,7 @@ import mpmath
 import pytest
 
 from exactprob import InputError, LimitError, Model
+from exactprob.cli.limit import command
 from exactprob.limits import Unidentified
 
 ROOT = "N^(-1/2)"
@@ -206,6 +207,13 @@ def test_a_regime_says_why_it_is_unidentified():
     assert regime.words == ("reachable", "identity", "unknown", "unidentified")
     assert regime.rate == 0
     assert "end of its range" in str(regime)
+
+
+def test_the_command_prints_the_regime(capsys):
+    command.main(["--prior", TIED, "--where", "freq(1) = 0.8", "--format", "csv"], standalone_mode=False)
+    assert "directing measure,random," in capsys.readouterr().out
+    with pytest.raises(InputError, match="no -N"):
+        command.main(["--prior", TIED, "-N", "5"], standalone_mode=False)
 
 
 def test_the_range_of_a_mean_over_the_constraint_set():
