@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from exactprob.api.horizon import Horizon
 from exactprob.api.limit import Limit
 from exactprob.api.model import Model
-from exactprob.api.queries import _place
+from exactprob.api.queries import place_of
 from exactprob.arithmetic import Value, total
 from exactprob.display import Table
 from exactprob.errors import InputError
@@ -72,7 +72,7 @@ class _MixtureQueries(_GaussianQueries):
     mixture: GaussianEnsemble | GaussianLimitLaw
 
     def _component(self, i: object) -> int:
-        return _place(i, len(self.gaussians.components), "component")
+        return place_of(i, len(self.gaussians.components), "component")
 
     def weight(self, i: object, given: object = ()) -> Value:
         _plain("x", given)

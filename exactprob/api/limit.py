@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from gmpy2 import mpq
 
 from exactprob.api.ensemble import EnsembleQueries
-from exactprob.api.queries import BaselineQueries, LawQueries, _place
+from exactprob.api.queries import BaselineQueries, LawQueries, place_of
 from exactprob.api.register import OPTIONS, QUERIES, Queries, query
 from exactprob.arithmetic import Value, total
 from exactprob.errors import InputError, quoted
@@ -47,7 +47,7 @@ def _unidentified(reason: str) -> InputError:
 
 
 def _component(setting: Setting, i: object) -> int:
-    place = _place(i, len(setting.prior.components), "component")
+    place = place_of(i, len(setting.prior.components), "component")
     if not setting.prior.weights[place]:
         raise InputError(f"component {place + 1} has weight 0, so it is no part of the model")
     return place

@@ -10,7 +10,7 @@ from exactprob.model import read_function
 from exactprob.syntax import read_rational
 
 
-def _place(source: object, count: int, what: str) -> int:
+def place_of(source: object, count: int, what: str) -> int:
     """A number counted from 1, as an index."""
     number = read_rational(source, f"the number of a {what}")
     if number.denominator != 1 or not 1 <= number <= count:
@@ -32,7 +32,7 @@ class BaselineQueries(Queries):
     @query
     def multiplier(self, j: object) -> Value:
         """λ_j in P★ ∝ μ·exp(Σ λ_j g_j), for the j-th constraint."""
-        place = _place(j, len(self.setting.constraints), "constraint")
+        place = place_of(j, len(self.setting.constraints), "constraint")
         return self.geometry.projection("multiplier").multiplier(place)
 
     @query
@@ -93,7 +93,7 @@ class LawQueries(Queries):
     @query
     def weight(self, i: object, given: object = ()) -> Value:
         """The posterior weight of the i-th component of a mixture."""
-        return self.law.weight(_place(i, len(self.setting.prior.components), "component"), self._block(given))
+        return self.law.weight(place_of(i, len(self.setting.prior.components), "component"), self._block(given))
 
     def block_law(self, m: object) -> BlockLaw:
         """The law of the counts in m draws, given the window."""

@@ -171,7 +171,12 @@ class Ball:
 
     def erf(self) -> Ball:
         x = self.plain()
-        if abs(x) > 3:
-            side = 1 if x > 0 else -1
-            return Ball(mpq(side), -side * abs(x).erfc())
-        return Ball(_ZERO, x.erf())
+        if not abs(x) > 3:
+            return Ball(_ZERO, x.erf())
+        if x.abs_lower() > 1 << MAX_EXPONENT_BITS // 2:
+            raise LimitError(f"an exponent is past the limit of {MAX_EXPONENT_BITS} bits")
+        side = 1 if x > 0 else -1
+        # Arb's erfc loses a large inexact argument altogether. It is monotone, so take it at the exact ends.
+        with precision(working_bits() + 2 * min(magnitude(x), MAX_EXPONENT_BITS)):
+            x = self.plain()
+            return Ball(mpq(side), -side * x.abs_lower().erfc().union(x.abs_upper().erfc()))

@@ -108,6 +108,12 @@ def test_numbers_near_one_and_far_below_the_range_of_floats():
         tiny.exact()
 
 
+def test_a_far_normal_tail_keeps_its_digits():
+    with mpmath.workdps(60):
+        truth = mpmath.nstr(mpmath.erfc(mpmath.mpf(10**8) / 3), 10)
+    assert (1 - opaque(Fraction(10**8, 3)).erf()).decimal(10) == truth
+
+
 def test_equalities_are_proved_by_exact_forms():
     two, x = Value.of(2), opaque(Fraction(1, 3))
     assert two.sqrt() * Value.of(3).sqrt() == Value.of(6).sqrt()
