@@ -34,6 +34,11 @@ def starve(monkeypatch, module, name, level, *, keep_error):
     monkeypatch.setattr(module, name, starved)
 
 
+def inverted(problem):
+    start = inversion.Start(problem.N, (0,) * len(problem.rows))
+    return inversion.invert(problem, {(): start}, (), 60.0, Meter(1), by_counts=False)[()]
+
+
 def coin(N, lo, hi):
     exact = mpq(sum(math.comb(N, s) for s in range(lo, hi + 1)), 2**N)
     return Problem(N, 0, (HALF, HALF), (Row((0, 1), lo, hi),)), exact
@@ -57,11 +62,23 @@ def two_rows():
 )
 def test_each_step_of_an_inversion(monkeypatch, module, name, level, case):
     problem, exact = case()
-    start = {(): inversion.Start(problem.N, (0,) * len(problem.rows))}
     for keep_error in True, False:
         starve(monkeypatch, module, name, level, keep_error=keep_error)
-        mass = inversion.invert(problem, start, (), 60.0, Meter(1), by_counts=False)[()]
-        assert holds(mass, exact) == keep_error
+        assert holds(inverted(problem), exact) == keep_error
+
+
+def test_skipped_nodes_count_with_the_weight_of_the_window(monkeypatch):
+    """Every node is skipped. The mean of |φ|^400 is the coin's central term, which is under 0.04."""
+    problem, exact = coin(400, 200, 400)
+    monkeypatch.setattr(inversion, "significant", lambda *_: ([], arb(0.04)))
+    assert holds(inverted(problem), exact)
+
+
+@pytest.mark.parametrize("multiplier", [0, -3, 0.5, 40])
+def test_a_wrong_tilt_costs_only_accuracy(monkeypatch, multiplier):
+    problem, exact = coin(400, 380, 390)
+    monkeypatch.setattr(inversion, "saddle", lambda *_: [arb(multiplier)])
+    assert holds(inverted(problem), exact)
 
 
 @pytest.mark.parametrize("multiplier", [0, 0.01, -0.5])

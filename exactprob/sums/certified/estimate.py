@@ -21,7 +21,7 @@ def estimate(problem: Problem, blocks: Sequence[Block], bits: int | None, *, by_
     N, k = problem.N, len(problem.weights)
     if not bits or problem.step or len(problem.rows) + sum(bound != (0, N) for bound in problem.bounds) > _MOST_ROWS:
         return None
-    if by_counts and not 2 < k <= _MOST_AXES + 1:
+    if by_counts and k not in (3, 4):
         return None
     rows = problem.all_rows()
     windows = [rows]
@@ -81,7 +81,7 @@ def _one_window(N: int, rows: Sequence[Row], blocks: Sequence[Block], bits: int,
     probes *= level < 1.6 * n
 
     characteristic = 25 + (min(9 * k, span) if r == 1 else k)
-    cones = 1 + (r > 1) * (0.4 * coarseness if r == k - 1 else 0.5) ** (r - 1) * (r - 1)
+    cones = 1 + (r > 1) * (0.25 * coarseness if r == k - 1 else 0.5) ** (r - 1) * (r - 1)
     sides = sum(row.lo < row.hi for row in rows) + r - rank
     kernel = 20 + 5 * min(sides, r) ** 2 * cones
     longest = max(map(block_size, blocks[:: len(blocks) // _SAMPLE + 1]))

@@ -17,12 +17,11 @@ from flint import acb, arb
 
 from exactprob.arithmetic import precision, to_arb
 from exactprob.model import Block, Problem, Row, block_size
-from exactprob.progress import track
 from exactprob.sums.certified.cones import Cones, cones
 from exactprob.sums.certified.nodes import Grid, significant
 from exactprob.sums.certified.tilt import Marginal, above, floor, saddle, tilted
 from exactprob.sums.certified.waves import Waves, power
-from exactprob.sums.certified.work import Meter, working_precision
+from exactprob.sums.certified.work import Meter, batches, working_precision
 from exactprob.sums.feasibility.lattice import (
     Vector,
     combination,
@@ -36,8 +35,6 @@ from exactprob.sums.feasibility.lattice import (
 )
 from exactprob.sums.feasibility.polytope import Polytope
 
-_BATCH = 4096
-"""Nodes that are held in memory at once."""
 _UNIT = 1 << 32
 
 
@@ -268,9 +265,7 @@ def _trapezoid(grid: Grid, nodes: list[Vector], kernel: _Kernel, starts: Sequenc
         shifts.setdefault(n, {})[shift] = acb(0)
     fewest = min(shifts)
     meter.spend(len(nodes) * (grid.products + kernel.products + 30 + len(starts) / 2))
-    nodes.sort()
-    for first in track(range(0, len(nodes), _BATCH), len(nodes) // _BATCH + 1, "Fourier inversion"):
-        batch = nodes[first : first + _BATCH]
+    for batch in batches(sorted(nodes), "Fourier inversion"):
         points = [tuple([2 * j + 1 for j in node]) for node in batch]
         bases = grid.characteristic.at(points)
         common = [power(base, fewest) * value for base, value in zip(bases, kernel.at(points))]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import islice, product
+from itertools import chain, islice, product
 from operator import mul
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from flint import acb, arb
 
 from exactprob.sums.certified.tilt import Marginal, floor
 from exactprob.sums.certified.waves import Circle, Waves
-from exactprob.sums.certified.work import Meter
+from exactprob.sums.certified.work import Meter, batches
 from exactprob.sums.feasibility.lattice import Vector, dot, short_vectors
 
 _MOST_LETTERS = 14
@@ -88,7 +88,8 @@ def _sift(grid: Grid, cells: Cells, n: int, level: float, meter: Meter) -> tuple
             centres = [tuple([2 * j + side for j, side in zip(corner, shape)]) for corner in undecided]
             low, high = ((1 - f * f).nonnegative_part().sqrt() for f in (cutoff + swing, (cutoff - swing / 2).max(0)))
             undecided = []
-            for corner, value in zip(cells.corners, grid.characteristic.at(centres)):
+            values = chain.from_iterable(map(grid.characteristic.at, batches(centres, "finding the peaks")))
+            for value, corner in zip(values, cells.corners):
                 if not (modulus := abs(value)) < low:
                     (inside if modulus > high else undecided).append(corner)
             skipped += small * (2 * size * (len(centres) - len(inside) - len(undecided))) / volume

@@ -1,13 +1,17 @@
 """The precision of the work, and a meter for work whose size shows only as it goes."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from flint import arb
 
 from exactprob.arithmetic import working_bits
 from exactprob.errors import LimitError
+from exactprob.progress import track
 from exactprob.sums.certified.waves import RUN
+from exactprob.sums.feasibility.lattice import Vector
+
+_BATCH = 4096
 
 
 def working_precision(extent: int, rank: int, level: float) -> int:
@@ -40,6 +44,12 @@ def product_seconds(bits: int) -> float:
     return 4e-7 * (1 + (bits / 700) ** 1.6)
 
 
+def batches(nodes: list[Vector], label: str) -> Iterator[list[Vector]]:
+    """As many nodes at a time as are worth holding in memory, with progress shown if there are several lots."""
+    firsts = range(0, len(nodes), _BATCH)
+    return (nodes[i : i + _BATCH] for i in (track(firsts, len(firsts), label) if len(firsts) > 1 else firsts))
+
+
 class Meter:
     """Stops a run that goes far past its estimate, before the work that would take it there."""
 
@@ -52,7 +62,7 @@ class Meter:
     def expect(self, products: float) -> None:
         if not self.affords(products):
             raise LimitError(
-                f"Fourier inversion would take over {self._limit:.0f} s, far past its estimate, since the law of the "
+                f"the certified sum would take over {self._limit:.0f} s, far past its estimate, since the law of the "
                 "sum is far from normal here; try fewer digits, fewer constraints or values with a smaller span"
             )
 
