@@ -1,0 +1,202 @@
+"""The two kinds of proof, and the one kind of refutation.
+
+An expression is a quotient of polynomials in its atoms: symbols, roots, and values of functions. It is 0 if the
+numerator is the zero polynomial. It is at least 0 if its atoms are, and no coefficient above or below is negative.
+Atoms are taken as independent, which can miss a proof but cannot make a false one. A statement without a proof is
+refuted only by a point of its domain, at which Values prove it false.
+"""
+
+import random
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache, reduce
+from math import comb
+from typing import NamedTuple, TypeAlias
+
+import sympy
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+from gmpy2 import mpq
+
+from exactprob.arithmetic import Value, Verdict, judge
+from exactprob.errors import ExactprobError, LimitError
+from exactprob.symbolic.expressions import Expr, to_value
+
+MAX_DEGREE = 200
+MAX_TERMS = 200_000
+
+_TRIES = 400
+_WHOLE = (1, 1, 2, 3, 7, 10**3, 10**9)
+_SMALL = (mpq(1, 2), mpq(1, 10**3), mpq(1, 10**9))
+
+Quotient: TypeAlias = tuple[fmpq_mpoly, fmpq_mpoly]
+Domain: TypeAlias = Mapping[Expr, Expr]
+"""Symbols in terms of others, which range freely over what their assumptions allow."""
+
+
+class Step(NamedTuple):
+    """One checked claim, with its certificate or its counterexample."""
+
+    claim: str
+    verdict: Verdict
+    reason: str
+
+
+class Argument(NamedTuple):
+    """A statement with its steps, and the standard facts that join them."""
+
+    statement: str
+    scope: str
+    steps: Sequence[Step]
+    uses: str = ""
+    derived: Sequence[tuple[str, Expr]] = ()
+    """Each formula that was derived and not given, after the case in which it holds."""
+
+
+def _atoms(expression: Expr) -> set[Expr]:
+    if expression.is_Add or expression.is_Mul:
+        return set().union(*map(_atoms, expression.args))
+    if expression.is_Pow and expression.exp.is_Rational:
+        return _atoms(expression.base) if expression.exp.is_Integer else {sympy.root(expression.base, expression.exp.q)}
+    return set() if expression.is_Rational else {expression}
+
+
+def _admit(degree: int, terms: int) -> None:
+    if degree > MAX_DEGREE or terms > MAX_TERMS:
+        raise LimitError(f"the statement is past the limit of degree {MAX_DEGREE} and {MAX_TERMS} terms for a proof")
+
+
+def _times(a: fmpq_mpoly, b: fmpq_mpoly) -> fmpq_mpoly:
+    degree = max(int(a.total_degree() + b.total_degree()), 0)
+    _admit(degree, min(len(a) * len(b), comb(degree + a.context().nvars(), degree)))
+    return a * b
+
+
+def _plus(a: Quotient, b: Quotient) -> Quotient:
+    common = a[1].gcd(b[1])
+    return _times(a[0], b[1] / common) + _times(b[0], a[1] / common), _times(a[1], b[1] / common)
+
+
+def _product(a: Quotient, b: Quotient) -> Quotient:
+    return _times(a[0], b[0]), _times(a[1], b[1])
+
+
+def _quotient(expression: Expr, atoms: Sequence[Expr]) -> Quotient:
+    """Its denominator is not 0 wherever the expression is defined."""
+    ring = fmpq_mpoly_ctx.get(("x", len(atoms) + 1))
+    one, variables = ring.constant(1), dict(zip(atoms, ring.gens()))
+
+    @cache
+    def convert(part: Expr) -> Quotient:
+        if part.is_Rational:
+            return one * fmpq(part.p, part.q), one
+        if part in variables:
+            return variables[part], one
+        if not part.is_Pow:
+            return reduce(_plus if part.is_Add else _product, map(convert, part.args))
+        top, bottom = convert(sympy.root(part.base, part.exp.q))
+        _admit(abs(part.exp.p), 0)
+        if part.exp < 0 and not top:
+            raise ZeroDivisionError
+        return reduce(_product, [(top, bottom) if part.exp > 0 else (bottom, top)] * abs(part.exp.p))
+
+    return convert(expression)
+
+
+def _vanishes(expression: Expr) -> bool:
+    logs = {each: sympy.expand_log(each) for each in expression.atoms(sympy.log)}
+    expression = expression.xreplace(logs)
+    return not _quotient(expression, list(_atoms(expression)))[0]
+
+
+def _coefficients(polynomial: fmpq_mpoly, whole: Sequence[tuple[fmpq_mpoly, int]]) -> Iterator[fmpq]:
+    """Those that are not 0, in the basis (x - a)(x - a - 1)… of each variable x that is a whole number from a on."""
+    if not whole:
+        yield from polynomial.coeffs()
+        return
+    (x, root), *others = whole
+    while polynomial:
+        polynomial, remainder = divmod(polynomial, x - root)
+        yield from _coefficients(remainder, others)
+        root += 1
+
+
+def _nonnegative(expression: Expr) -> bool:
+    atoms = list(_atoms(expression))
+    top, bottom = _quotient(expression, atoms)
+    if not top:
+        return True
+    used = [atom for atom, *degrees in zip(atoms, top.degrees(), bottom.degrees()) if any(degrees)]
+    whole = [(x, int(bool(atom.is_positive))) for x, atom in zip(top.context().gens(), atoms) if atom.is_integer]
+    signs = {c > 0 for side in (top, bottom) for c in _coefficients(side, whole)}
+    return len(signs) == 1 and all(to_value(a, {}) >= 0 if a.is_number else a.is_nonnegative for a in used)
+
+
+def _points(symbols: Sequence[Expr]) -> Iterator[dict[Expr, Value]]:
+    """Points of all scales. Inequalities are tightest where slacks are 0, so most that may be 0 often are."""
+    draw = random.Random(0)
+    for attempt in range(_TRIES if symbols else 1):
+        zeros, scales = draw.choice((0, 0.5, 0.9)), 5 if attempt < 20 else None
+        yield {
+            x: Value.of(
+                0
+                if not x.is_positive and draw.random() < zeros
+                else draw.choice((_WHOLE if x.is_integer else _WHOLE + _SMALL)[:scales])
+            )
+            for x in symbols
+        }
+
+
+def _refutation(claim: str, left: Expr, relation: str, right: Expr, where: Domain) -> Step:
+    named = sorted(left.free_symbols | right.free_symbols, key=str)
+    free = sorted(set().union(*(where.get(x, x).free_symbols for x in named)), key=str)
+    for point in _points(free):
+        with suppress(ExactprobError):
+            values = {x: to_value(where.get(x, x), point) for x in named}
+            if any(x.is_positive and value.constant == 0 for x, value in values.items()):
+                continue
+            a, b = to_value(left, values), to_value(right, values)
+            if not (a - b).ball(256).contains(0) and judge(a, relation, b) is Verdict.REFUTED:
+                at = ", ".join(f"{x} = {_brief(value)}" for x, value in values.items())
+                sides = f"the sides are {a.decimal(6)} and {b.decimal(6)}, which differ by {abs(a - b).decimal(3)}"
+                return Step(claim, Verdict.REFUTED, f"at {at}, {sides}" if at else sides)
+    return Step(claim, Verdict.UNDECIDED, "there is no certificate, and no counterexample was found")
+
+
+def _brief(value: Value) -> str:
+    text = value.decimal(6) if value.constant is None else str(value.constant)
+    return text if len(text) <= 24 else value.decimal(6)
+
+
+def equal(claim: str, left: Expr, right: Expr, where: Domain | None = None) -> Step:
+    """Whether left = right on the domain, wherever both are defined.
+
+    >>> x = sympy.Symbol("x", positive=True)
+    >>> equal("", sympy.log(x**2), 2 * sympy.log(x)).verdict, equal("", (x + 1) ** 2, x**2 + 1).verdict
+    (<Verdict.HOLDS: 'holds'>, <Verdict.REFUTED: 'refuted'>)
+    """
+    with suppress(ZeroDivisionError):
+        if _vanishes((left - right).xreplace(where or {})):
+            return Step(claim, Verdict.HOLDS, "the difference reduces to 0")
+    return _refutation(claim, left, "=", right, where or {})
+
+
+def at_most(claim: str, left: Expr, right: Expr, where: Domain | None = None, *, via: Expr | None = None) -> Step:
+    """Whether left <= right on the domain, wherever both are defined. Other steps have shown that left <= `via`."""
+    with suppress(ZeroDivisionError):
+        if _nonnegative((right - (left if via is None else via)).xreplace(where or {})):
+            return Step(claim, Verdict.HOLDS, "the difference has no negative coefficient")
+    return _refutation(claim, left, "<=", right, where or {})
+
+
+def every(claim: str, cases: Iterable[Step]) -> Step:
+    """One step for many cases, each of whose claims names its case. A refuted one outranks an undecided one."""
+    undecided, reasons = None, []
+    for case in cases:
+        failure = Step(claim, case.verdict, f"for {case.claim}: {case.reason}")
+        if case.verdict is Verdict.REFUTED:
+            return failure
+        if case.verdict is Verdict.UNDECIDED:
+            undecided = undecided or failure
+        reasons.append(case.reason)
+    count = f"in each of {len(reasons)} cases, " * (len(reasons) > 1)
+    return undecided or Step(claim, Verdict.HOLDS, count + (reasons[0] if reasons else "there is no such case"))

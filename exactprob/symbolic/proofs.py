@@ -1,0 +1,129 @@
+"""The list of proofs, and their report."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from exactprob.arithmetic import Verdict, strongest
+from exactprob.display import Cell, Report, Table
+from exactprob.errors import InputError, unknown
+from exactprob.symbolic import dirichlet, identities, master, tubes, two_letters, urns
+from exactprob.symbolic.certificates import Argument
+from exactprob.symbolic.expressions import C0, C, Expr, N, delta, epsilon, k, m, shown
+
+MAX_BLOCK = 40
+MAX_LETTERS = 12
+
+BLOCKS = 8
+LETTERS = 6
+"""Without a choice, a proof covers every block size and every alphabet up to these."""
+
+_WIDEST = 70
+
+
+class Proof(NamedTuple):
+    source: str
+    scope: str
+    run: Callable[..., Argument]
+    """It takes the statement, and its `parameters` by name."""
+    parameters: tuple[str, ...] = ()
+    symbols: tuple[Expr, ...] = ()
+    """Those of the statement, where that is one expression."""
+
+
+_BOUND = (N, m, k, epsilon, C, C0)
+_SIZES, _LETTERS = f"m ≤ {BLOCKS} or as -m says", f"k ≤ {LETTERS} or as -k says"
+
+PROOFS = {
+    "tuning": Proof("Corollary 1", "all N, k and C", master.tuning, (), (N, k, C)),
+    "order": Proof("(20)", "all N ≥ 2, m, k, ε, C and C₀", master.order, (), _BOUND),
+    "assembly": Proof("(19)", "all N, m, k, δ, ε, C and C₀, given the parts", master.assembly, (), (*_BOUND, delta)),
+    "coupling": Proof("(10)", f"all N ≥ m, any alphabet, {_SIZES}", urns.coupling, ("sizes",), (N, m)),
+    "mixture": Proof("(11)", f"all N ≥ m, two letters, {_SIZES}", urns.mixture, ("sizes",)),
+    "uniform": Proof("(12)", f"all N ≥ m, two letters, {_SIZES}", urns.uniform, ("sizes",), (N, m)),
+    "pythagoras": Proof("§2.3", f"any constraints, {_LETTERS}", identities.pythagoras, ("letters",)),
+    "likelihood": Proof("(33)", f"all N, {_LETTERS}", identities.likelihood, ("letters",)),
+    "posterior": Proof("(34)", f"all N, any prior, {_LETTERS}", identities.posterior, ("letters",)),
+    "free-energy": Proof("(35)", _LETTERS, identities.free_energy, ("letters",)),
+    "tube": Proof("(30)", "one constraint, all α, ε and s", tubes.tube, (), (epsilon, tubes.s)),
+    "gaussian-tube": Proof("(36)", "all N, θ, ε and V", tubes.gaussian_tube, (), (N, epsilon, tubes.V)),
+    "table-2": Proof(
+        "Table 2",
+        "one model on two letters, one m, a range of ε that it finds",
+        two_letters.window_term,
+        ("geometry", "size"),
+        (epsilon, m),
+    ),
+    "table-3": Proof(
+        "Table 3",
+        "one Dirichlet model with whole shapes and one equality, all N",
+        dirichlet.exact_column,
+        ("setting", "letter"),
+        (N,),
+    ),
+    "gamma-sum": Proof("K11", f"histograms of k cells, {_LETTERS}", identities.gamma_sum, ("letters",)),
+    "gamma-cell": Proof("K11", "histograms of any number of cells", identities.gamma_cell),
+    "covariance": Proof("histogram", f"histograms of k cells, {_LETTERS}", identities.covariance, ("letters",)),
+}
+
+
+def listing(names: Sequence[str]) -> Table:
+    return Table(["proof", "source", "scope"], [[name, PROOFS[name].source, PROOFS[name].scope] for name in names])
+
+
+def named(words: Sequence[Any]) -> list[str]:
+    """The proofs that these names or sources, such as 10 or K11, stand for. With no word, all of them."""
+
+    def key(text: object) -> str:
+        return "".join(filter(str.isalnum, str(text).lower()))
+
+    names = []
+    for word in words:
+        if not (found := [name for name, proof in PROOFS.items() if key(word) in (key(name), key(proof.source))]):
+            raise unknown("proof", str(word), PROOFS)
+        names += found
+    return list(dict.fromkeys(names or PROOFS))
+
+
+def taking(names: Sequence[str], what: str, *parameters: str) -> None:
+    """Refuse an option that none of these proofs would use."""
+    takers = [name for name, proof in PROOFS.items() if set(proof.parameters) & set(parameters)]
+    if not set(takers) & set(names):
+        raise InputError(f"{what} has no part in {', '.join(names)}; it is for {', '.join(takers)}")
+
+
+def _verdict(argument: Argument) -> Verdict:
+    status = strongest(step.verdict.status for step in argument.steps)
+    return next(verdict for verdict in Verdict if verdict.status == status)
+
+
+def _formula(expression: Expr) -> Cell:
+    """A long one is text, which wraps."""
+    cell = shown(expression, "rev-lex" if expression.has(epsilon) else None)
+    return cell if len(cell.text) <= _WIDEST else cell.text
+
+
+class Proofs(Report):
+    """Checked statements by name. Steps are shown for those that fail or, if it is `detailed`, for all."""
+
+    def __init__(self, arguments: Mapping[str, Argument], *, detailed: bool) -> None:
+        self.arguments, self._detailed = arguments, detailed
+        self.verdicts = {name: _verdict(argument) for name, argument in arguments.items()}
+        self.status = strongest(verdict.status for verdict in self.verdicts.values())
+        """The exit status of `exactprob prove`."""
+
+    def _steps(self) -> Iterator[Table]:
+        for name, argument in self.arguments.items():
+            if self._detailed or not self.verdicts[name].holds:
+                rows = [[step.claim, str(step.verdict), step.reason] for step in argument.steps]
+                notes = [f"Taken as known: {argument.uses}."] * bool(argument.uses)
+                yield Table(["step", "verdict", "reason"], rows, f"{name}: {PROOFS[name].source}", notes, wrap=True)
+
+    def tables(self) -> list[Table]:
+        arguments = self.arguments.items()
+        rows = [[name, each.statement, each.scope, str(self.verdicts[name])] for name, each in arguments]
+        formulas = [[name, case, _formula(formula)] for name, each in arguments for case, formula in each.derived]
+        return [
+            Table(["proof", "statement", "scope", "verdict"], rows, wrap=True),
+            *[Table(["proof", "for", "formula"], formulas, wrap=True)] * bool(formulas),
+            *self._steps(),
+        ]
