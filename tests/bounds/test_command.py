@@ -97,6 +97,14 @@ def test_a_target_passes_over_empty_windows(check):
     assert "N = 105," in out
 
 
+@pytest.mark.parametrize("horizons", [[25], [25, 400]])
+def test_symbolic_adds_the_formulas_of_each_horizon(check, horizons):
+    arguments = f"--model bernoulli -N {','.join(map(str, horizons))} -m 5 --C0 2"
+    formulas = [str(ep.Model.load("bernoulli").at(N).formulas(m=5, C0=2)) for N in horizons]
+    assert check(f"{arguments} --symbolic")[1] == "\n\n".join([check(arguments)[1].rstrip(), *formulas]) + "\n"
+    assert len(json.loads(check(f"{arguments} --symbolic --format json")[1])) > len(horizons)
+
+
 def test_jobs_change_nothing(check):
     sweep = "--model bernoulli -N 25..40 -m 5"
     assert check(f"{sweep} --jobs 2") == check(sweep)
