@@ -114,6 +114,7 @@ def command(target: str | None, symbolic: bool, digits: int, format: str, **give
             tables = [*found, *(table for check in checks for table in check.tables())]
             statuses.update(check.status for check in checks)
         if symbolic:
-            tables += [table for N in horizons for table in request.formulas(N)]
+            # Tables that do not change with N are shown once.
+            tables += {str(table): table for N in horizons for table in request.formulas(N)}.values()
         emit((tables[0] if len(tables) == 1 and not found else _Joined(*tables)).lines(format))
     return strongest(statuses)

@@ -100,8 +100,10 @@ def test_a_target_passes_over_empty_windows(check):
 @pytest.mark.parametrize("horizons", [[25], [25, 400]])
 def test_symbolic_adds_the_formulas_of_each_horizon(check, horizons):
     arguments = f"--model bernoulli -N {','.join(map(str, horizons))} -m 5 --C0 2"
-    formulas = [str(ep.Model.load("bernoulli").at(N).formulas(m=5, C0=2)) for N in horizons]
-    assert check(f"{arguments} --symbolic")[1] == "\n\n".join([check(arguments)[1].rstrip(), *formulas]) + "\n"
+    out = check(f"{arguments} --symbolic")[1]
+    assert out.startswith(check(arguments)[1])
+    for N in horizons:
+        assert all(out.count(str(t)) == 1 for t in ep.Model.load("bernoulli").at(N).formulas(m=5, C0=2).tables())
     assert len(json.loads(check(f"{arguments} --symbolic --format json")[1])) > len(horizons)
 
 
