@@ -17,7 +17,7 @@ def command(file: str, format: str, **planning: Any) -> int:
     """Judge the claims in a claims file, or derive a certificate's values again.
 
     \b
-    A claims file, saved as claims.toml:
+    A claims file holds entries such as:
       [[claims]]
       name = "two-sixes"
       prior = "Die(6)"
@@ -27,10 +27,10 @@ def command(file: str, format: str, **planning: Any) -> int:
       printed = "0.619"
 
     \b
-    Examples:
-      exactprob audit claims.toml
-      exactprob cite claims.toml --out numbers
-      exactprob audit numbers/certificate.json
+    Examples, the last one in a clone of the project:
+      exactprob reproduce --out tables
+      exactprob audit tables/certificate.json
+      exactprob audit docs/example/claims.toml
     """
     report = audit(file, **planning)
     emit(report.lines(format))

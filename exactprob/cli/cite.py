@@ -20,7 +20,7 @@ def command(file: str, out: str, **settings: Any) -> int:
     In LaTeX, after \\input{DIR/values}, \\exactprob{name} is a claim's value and \\exactprobexact{name} its exact form.
 
     \b
-    A claims file, saved as claims.toml:
+    A claims file holds entries such as:
       [[claims]]
       name = "two-sixes"
       prior = "Die(6)"
@@ -30,9 +30,9 @@ def command(file: str, out: str, **settings: Any) -> int:
       digits = 4
 
     \b
-    Examples:
-      exactprob cite claims.toml --out numbers
-      exactprob cite claims.toml --out numbers --check
+    Examples, in a clone of the project:
+      exactprob cite docs/example/claims.toml --out numbers
+      exactprob cite docs/example/claims.toml --out numbers --check
     """
     try:
         cited = cite(file, out, **settings)

@@ -6,7 +6,7 @@ import click
 
 from exactprob.api import PAPER
 from exactprob.cli import options
-from exactprob.cli.terminal import emit
+from exactprob.cli.terminal import emit, tell
 from exactprob.errors import InputError
 from exactprob.report.auditing import audit
 from exactprob.report.citing import AuditFailed, cite
@@ -43,4 +43,6 @@ def command(out: str | None, check: bool, claims: bool, format: str) -> int:
         emit(failure.audit.lines(format))
         raise
     emit(replace(cited.audit, remarks=cited.remarks()).lines(format))
+    if cited.status:
+        tell(f"{out} is out of date; run exactprob reproduce --out {out}")
     return cited.status

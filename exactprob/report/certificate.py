@@ -138,7 +138,7 @@ def certificate_text(file: ClaimsFile, citations: Sequence[Citation], files: Map
         if not (part and isinstance(part, dict | list)):
             return f'  "{key}": {json.dumps(part)}'
         entries = [{name: part[name]} for name in part] if isinstance(part, dict) else [[entry] for entry in part]
-        lines = ",\n".join(f"    {json.dumps(entry, ensure_ascii=False)[1:-1]}" for entry in entries)
+        lines = ",\n".join(f"    {json.dumps(entry)[1:-1]}" for entry in entries)
         opening, closing = "{}" if isinstance(part, dict) else "[]"
         return f'  "{key}": {opening}\n{lines}\n  {closing}'
 

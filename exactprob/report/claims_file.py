@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from itertools import islice, product
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +15,8 @@ from exactprob.errors import InputError, LimitError, quoted, unknown
 from exactprob.report.claim import CLAIM, Claim, Models, read_claim
 from exactprob.report.keys import NUMBER, TABLE, TABLES, TEXT, Kind, checked, listed, within
 from exactprob.sums import Planning
-from exactprob.syntax import read_horizons, read_toml
+from exactprob.syntax import read_horizon, read_horizons, read_toml
+from exactprob.syntax.horizons import MAX_HORIZONS
 
 MAX_CLAIMS = 20_000
 """The most claims in one file, counting each cell and each value of a list of horizons."""
@@ -69,7 +70,10 @@ class ClaimsFile(NamedTuple):
 
 
 def _too_many() -> LimitError:
-    return LimitError(f"the file is past the limit of {MAX_CLAIMS} claims and cells; holds takes a long range of N")
+    return LimitError(
+        f"the file is past the limit of {MAX_CLAIMS} claims and cells, or of {MAX_HORIZONS} horizons in all; "
+        "a long range of N goes with holds or trend, and not with a cited query"
+    )
 
 
 def _place(kind: str, keys: Mapping[str, Any], number: int) -> str:
@@ -115,9 +119,10 @@ def _lines(axis: Any, what: str) -> list[Line]:
         raise InputError(f"it has no {what}s")
     lines = []
     for number, stated in enumerate(axis, 1):
+        keys = {key: stated[key] for key in stated if key not in ("name", "head")}
         with within(_place(what, stated, number)):
             checked(stated, {**_SHARED, "head": TEXT})
-        keys = {key: stated[key] for key in stated if key not in ("name", "head")}
+            keys |= {"N": read_horizon(keys["N"])} if "N" in keys else {}
         first = ", ".join(map(str, listed(next(iter(keys.values()), number))))
         name = stated.get("name") or re.sub(r"[^\w.+-]+", "-", first).rstrip("-")
         head = stated.get("head", Number(first) if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", first) else first)
@@ -181,17 +186,22 @@ def read_claims(path: str | os.PathLike[str], planning: Planning) -> ClaimsFile:
         models.resolve({"model": name})
     grids: list[Grid] = []
     claims: list[Claim] = []
-    room = MAX_CLAIMS
+    count = horizons = 0
+
+    def counted(more: Sequence[Claim]) -> Sequence[Claim]:
+        nonlocal count, horizons
+        count, horizons = count + len(more), horizons + sum(len(claim.horizons) for claim in more)
+        if count > MAX_CLAIMS or horizons > MAX_HORIZONS:
+            raise _too_many()
+        return more
+
     for number, keys in enumerate(document.get("tables", []), 1):
         with within(_place("table", keys, number)):
             grids.append(_grid(keys, models, planning))
-        if (room := room - len(grids[-1].cells)) < 0:
-            raise _too_many()
+        counted(grids[-1].cells)
     for number, keys in enumerate(document.get("claims", []), 1):
         with within(_place("claim", keys, number)):
-            claims += islice(_claims(keys, models, planning), room - len(claims) + 1)
-        if len(claims) > room:
-            raise _too_many()
+            claims += counted([*_claims(keys, models, planning)])
     for number, keys in enumerate(document.get("unchecked", []), 1):
         with within(_place("unchecked statement", keys, number)):
             checked(keys, _UNCHECKED, "statement", "reason")

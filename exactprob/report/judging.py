@@ -15,6 +15,7 @@ from exactprob.report.claim import TRENDS, Claim
 from exactprob.report.derivation import Derivation, Horizons, open_horizon
 from exactprob.report.keys import within
 from exactprob.report.printed import Figure, Printed
+from exactprob.syntax import Node
 
 _LONGEST_FORM = 40
 """The most characters of an exact form that an audit shows in place of the decimal."""
@@ -117,13 +118,17 @@ def _value(claim: Claim, horizons: Horizons, value: Value | None) -> tuple[Cell,
     return cell, _Finding(verdict, f"the value is {_about(value)}, against the printed {claim.keys['printed']}")
 
 
+def _is_literal(side: Node) -> bool:
+    return not any(node.kind in ("name", "call") for node in side.walk())
+
+
 def _relations(derivation: Derivation, N: int | None) -> Iterator[_Finding]:
     """Each link of each relation. Every side is read before any is computed."""
     claim = derivation.claim
     for node, values in [(node, [*map(derivation.value, node.args)]) for node in claim.holds]:
         for relation, sides, pair in zip(node.head, pairwise(node.args), pairwise(values)):
             if (verdict := judge(pair[0], relation, pair[1])) is not Verdict.HOLDS:
-                facts = [f"{side.text} is {_about(value)}" for side, value in zip(sides, pair) if side.kind != "number"]
+                facts = [f"{side.text} is {_about(value)}" for side, value in zip(sides, pair) if not _is_literal(side)]
                 facts += [f"{key} = {claim.options[key]} is your own" for key in ("C", "C0") if key in claim.options]
                 link = f"{sides[0].text} {relation} {sides[1].text}"
                 outcome = "fails" if verdict is Verdict.REFUTED else "is undecided"

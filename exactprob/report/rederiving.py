@@ -1,13 +1,18 @@
 """Auditing a certificate: each value is derived again, and then by other engines where any can do it."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
+from flint import arb, fmpz_poly
+from gmpy2 import mpz
+
 from exactprob.api.answers import shown
-from exactprob.arithmetic import Value, Verdict, judge
-from exactprob.errors import EmptyWindow, ExactprobError, InputError, LimitError, NotExact, Undecided, quoted, unknown
+from exactprob.arithmetic import Value, Verdict, algebraic, judge
+from exactprob.arithmetic.functions import MAX_DEGREE
+from exactprob.errors import EmptyWindow, InputError, LimitError, NotExact, Undecided, quoted, unknown
 from exactprob.progress import track
 from exactprob.report.certificate import ENCLOSURE_DIGITS, EXACT_COST, STATEMENT, checksum, read_certificate
 from exactprob.report.claim import STYLE, Claim, Models, read_claim
@@ -16,7 +21,7 @@ from exactprob.report.judging import Outcome, Standing, outcome_of
 from exactprob.report.outcomes import Audit, Part
 from exactprob.report.printed import Figure
 from exactprob.sums import Planning
-from exactprob.syntax import read_real
+from exactprob.syntax import Node, evaluate, parse, read_integer
 
 _PATIENCE = 20
 """A second engine is used if it is estimated to take at most this many times as long as the first, or a second."""
@@ -40,15 +45,39 @@ def _digit_faults(record: Mapping[str, Any], claim: Claim, value: Value) -> Iter
         yield "the enclosure does not hold the value"
 
 
+def _root(node: Node) -> Value | None:
+    """CRootOf(polynomial in x, i), as exact forms write it: the i-th least real root, counted from 0."""
+    if node.head != "CRootOf" or len(node.args) != 2:
+        return None
+    coefficients = [0] * (MAX_DEGREE + 1)
+    for term in re.split(r"(?<=.)(?=[-+])", node.args[0].text.replace(" ", "")):
+        found = re.fullmatch(r"([-+]?)(?:([0-9]+)\*?)?(x(?:\*\*([0-9]{1,3}))?)?", term)
+        if not found or (degree := int(found[4] or bool(found[3]))) > MAX_DEGREE:
+            raise InputError(f"{quoted(term)} is not a term of a polynomial")
+        coefficients[degree] += int(mpz(found[2] or 1)) * (-1 if found[1] == "-" else 1)
+    polynomial: Any = fmpz_poly(coefficients)
+
+    def roots() -> list[arb]:
+        return sorted((z.real for z, _ in polynomial.complex_roots() if z.imag.is_zero()), key=arb.mid)
+
+    index = read_integer(node.args[1], "the index of a root", 0, len(roots()) - 1)
+    return algebraic(coefficients, Value.certified(lambda bits: roots()[index]))
+
+
 def _form_faults(stored: str, value: Value) -> Iterator[str]:
     """Another spelling than today's is accepted if it is proved to be the same number."""
     with suppress(NotExact):
         if stored == value.exact_text():
             return
-    with suppress(ExactprobError):
-        if judge(read_real(stored, "the exact form"), "=", value) is Verdict.HOLDS:
-            return
-    yield f"the exact form is not {quoted(stored)}"
+    verdict = Verdict.REFUTED
+    with suppress(InputError, LimitError):
+        verdict = judge(evaluate(parse(stored), {}, _root), "=", value)
+    if verdict is Verdict.UNDECIDED:
+        raise Undecided(
+            "the stored exact form agrees with the value to the limit of precision, but is not proved equal"
+        )
+    if verdict is Verdict.REFUTED:
+        yield f"the exact form is not {quoted(stored)}"
 
 
 def _witness_faults(stored: object, derived: Mapping[str, Any] | None) -> Iterator[str]:
