@@ -7,11 +7,17 @@ from functools import cache
 from flint import arb
 from gmpy2 import mpq
 
-from exactprob.arithmetic import Value, dyadic, magnitude, precision, to_arb
+from exactprob.arithmetic import Enclosed, Value, dyadic, endpoints, magnitude, precision, to_arb
+from exactprob.errors import LimitError
 from exactprob.histogram.haar import Index, height, indices, weight
 from exactprob.histogram.posterior import Posterior
 from exactprob.histogram.roots import narrowed
 from exactprob.progress import track
+
+LEAST_RADIUS = mpq(1, 10**12)
+"""With all points in one cell and a tiny prior shape, the root can be as small as 10^-10000."""
+
+_MAX_BITS = 2048
 
 
 def _chance_outside(posterior: Posterior, index: Index, distance: Value, places: int) -> arb:
@@ -28,26 +34,39 @@ def _chance_outside(posterior: Posterior, index: Index, distance: Value, places:
 
 
 def _bracket(rising: Callable[[mpq], arb], lo: mpq, hi: mpq) -> tuple[mpq, mpq] | None:
-    """Positive ends at which the signs are proved, for a function that is negative near 0 and positive far out."""
+    """Positive ends at which the signs are proved, or None if the balls are too wide or the root too small."""
     while not rising(hi) > 0:
         if not rising(hi).is_finite():
             return None
         lo, hi = hi, 2 * hi
     while not rising(lo) < 0:
-        if not rising(lo).is_finite():
+        if not rising(lo).is_finite() or (16 * lo < 1 and rising(LEAST_RADIUS) > 0):
             return None
         lo, hi = lo / 2, lo if rising(lo) > 0 else hi
     return lo, hi
 
 
+def upper_radius(radius: Value, digits: int) -> Value:
+    """The upper end of one enclosure. Any larger radius is valid too, and the root may lie very near a decimal."""
+    ball = radius.formula.ball(max(128, 4 * (digits * 10 // 3 + 12)))
+    if not ball.is_finite():
+        return radius
+    return Value.of(ball.centre + endpoints(ball.offset)[1])
+
+
 def credible_radius(posterior: Posterior) -> Value:
-    """The r at which the coefficients' chances of lying outside √n·‖f - h_n‖ <= r add up to 1 - credibility."""
+    """The r at which the coefficients' chances of lying outside √n·‖f - h_n‖ <= r add up to 1 - credibility.
+
+    It is LEAST_RADIUS where that is larger.
+    """
     risk, root = 1 - posterior.credibility, Value.of(posterior.n).sqrt()
     kinds = {i: (i[0], posterior.beta.halves(i), posterior.empirical.coefficient(i)) for i in indices(posterior.level)}
     times, examples = Counter(kinds.values()), {kind: index for index, kind in kinds.items()}
     guess = [mpq(2), mpq(2)]
 
-    def enclose(bits: int) -> arb:
+    def enclose(bits: int) -> Enclosed:
+        if bits > _MAX_BITS:
+            raise LimitError("the radius of the credible ball is past its limit of 100 digits")
         # Each step is a sum of many tails, and a quarter of the first precision gives the usual digits.
         goal = bits // 4
         places = goal + 4 + posterior.level + int(1 / (risk * posterior.credibility)).bit_length()
@@ -62,7 +81,7 @@ def credible_radius(posterior: Posterior) -> Value:
 
         with precision(places + 16):
             if (ends := _bracket(spare, *guess)) is None:
-                return arb.nan()
+                return LEAST_RADIUS if spare(LEAST_RADIUS) > 0 else arb.nan()
             lo, hi = narrowed(lambda r: spare(dyadic(r)), to_arb(ends[0]), to_arb(ends[1]), to_arb(ends[0] / 2**goal))
             guess[:] = dyadic(lo), dyadic(hi)
             return lo.union(hi)

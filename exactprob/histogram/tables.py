@@ -10,6 +10,7 @@ from exactprob.histogram.cells import exact_decimal
 from exactprob.histogram.checks import shown
 from exactprob.histogram.data import counted
 from exactprob.histogram.haar import indices, weight
+from exactprob.histogram.multiscale import upper_radius
 from exactprob.histogram.posterior import Posterior
 from exactprob.progress import track
 
@@ -85,7 +86,7 @@ def ball_interval(posterior: Posterior, radius: Value, index: tuple[int, int]) -
 
 def haar(posterior: Posterior, radius: Value, digits: int) -> Table:
     # The ball of the printed radius, so that the rows agree with the note.
-    printed = shown(radius, digits, "up").text
+    printed = shown(upper_radius(radius, digits), digits, "up").text
     rows = [
         [
             *_whole(*index),

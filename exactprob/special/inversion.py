@@ -2,17 +2,19 @@
 
 With M(s) = e^(shift·s)·∏ (1 - c_i·s)^(-β_i), the probability is Im ∫ M(s)/s ds / π along any path that leaves the
 real axis between 0 and the least positive pole 1/c_i, stays above the axis, and ends straight upward. The path
-decides only the cost, which does not grow with the shapes. docs/methods/special.md proves the three error bounds.
+decides only the cost, which does not grow with the shapes. docs/methods/special.md proves the error bounds.
 """
 
+import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
 from flint import acb, arb
 from gmpy2 import mpq
 
-from exactprob.arithmetic import Ball, dyadic, magnitude, precision, to_arb
+from exactprob.arithmetic import Ball, dyadic, magnitude, precision, to_arb, working_bits
 from exactprob.errors import LimitError
 
 MAX_BITS = 1 << 13
@@ -41,6 +43,20 @@ def binomial_product(shapes: Sequence[Any], ratios: Sequence[Any]) -> Iterator[A
 
 def _disc(radius: arb) -> acb:
     return acb(arb(0, radius), arb(0, radius))
+
+
+def _rule_size(needed: float) -> int:
+    """One of few sizes, so that rules are used again."""
+    count = math.ceil(max(needed, 1))
+    grain = 1 << max(count.bit_length() - 4, 0)
+    return -(-count // grain) * grain
+
+
+@lru_cache(maxsize=256)
+def _gauss_legendre(count: int, bits: int) -> list[tuple[arb, arb]]:
+    """Nodes and weights on [-1, 1]. (`acb.integral` would turn a Ctrl-C in its callback into a SystemError.)"""
+    with precision(bits):
+        return [arb.legendre_p_root(count, k, weight=True) for k in range(count)]
 
 
 class _Transform:
@@ -82,20 +98,42 @@ class _Transform:
         lean = (-slope.real / slope.imag).mid()
         return (s + s.imag * acb(min(max(lean, arb(-1)), arb(1)), 1)).mid()
 
-    def integrand(self, s: acb, analytic: bool) -> acb:
-        """M(s)/s. On a wide ball, where huge terms of the logarithm cancel, by its Taylor form at the centre."""
-        centre, radius = s.mid(), s.rad()
-        if not analytic and radius < centre.imag * 2.0**-40:
-            return self.log_mgf(s).exp() / s
-        # A disc that is centred above the axis and holds no singularity admits an analytic continuation.
-        rest = arb(0)
-        for shape, pole in self.singularities:
-            u = (radius / abs(pole - centre)).upper()
-            if not (u < 1 and centre.imag > 0):
+    def ellipse_bounds(self, centre: acb, half: acb) -> Iterator[tuple[arb, arb]]:
+        """For some ellipses with foci centre ± half that hold no singularity: ρ, and a bound on log|M(s)/s| there.
+
+        The bound is Taylor's at the centre, since the huge terms of the logarithm would not cancel in a wide ball.
+        """
+        nearness = [(shape, abs(half / (pole - centre))) for shape, pole in self.singularities]
+        room = 1 / max(near.upper() for _, near in nearness)
+        level, slope = self.log_mgf(centre).real - abs(centre).log(), self.derivative(centre) * half
+        for major in (arb(1.5), arb(2.5), arb(4), arb(8), arb(16)):
+            if major < room:
+                minor = (major * major - 1).sqrt()
+                rest = sum(shape * (major * near) ** 2 / (2 - 2 * major * near) for shape, near in nearness)
+                yield major + minor, level + abs(acb(major * slope.real, minor * slope.imag)) + rest
+
+    def segment(self, start: acb, end: acb, tolerance: arb, bits: int) -> acb:
+        """The integral along a segment, by Gauss–Legendre rules on pieces, each with an error below `tolerance`."""
+        pieces, result = [(start, end)], acb(0)
+        while pieces:
+            start, end = pieces.pop()
+            centre, half = (start + end) / 2, (end - start) / 2
+            # With n nodes the error is at most scale·ρ^(2 - 2n).
+            rules = [(math.inf, arb.nan(), arb.nan())]
+            for rho, top in self.ellipse_bounds(centre, half):
+                scale = 64 * abs(half) * top.exp() / (15 * (rho * rho - 1))
+                rules.append((float((scale / tolerance).log() / rho.log()) / 2 + 1, rho, scale))
+            needed, rho, scale = min(rules, key=lambda rule: rule[0])
+            if needed <= 8 + bits / 2:
+                count = _rule_size(needed)
+                nodes = [(centre + half * x, weight) for x, weight in _gauss_legendre(count, working_bits())]
+                result += half * sum(weight * self.log_mgf(s).exp() / s for s, weight in nodes)
+                result += _disc(scale / rho ** (2 * count - 2))
+            elif half.rel_accuracy_bits() > 2 and len(pieces) < working_bits():
+                pieces += [(start, centre), (centre, end)]
+            else:
                 return acb(arb.nan(), arb.nan())
-            rest += shape * u * u / (2 - 2 * u)
-        growth = (self.derivative(centre) * (s - centre)).real + rest
-        return _disc((self.log_mgf(centre).real + growth).upper().exp() / abs(centre))
+        return result
 
     def ray_bound(self, s: acb) -> arb:
         """A bound on the integral from s straight up, where log|M| is concave in the logarithm of the height."""
@@ -119,7 +157,7 @@ class _Transform:
             return arb.nan()
         start, end, result = acb(z), acb(z, 2 * width), acb(0)
         for _ in range(MAX_SEGMENTS):
-            result += acb.integral(self.integrand, start, end, rel_tol=arb(2) ** -bits, abs_tol=tolerance)
+            result += self.segment(start, end, tolerance, bits)
             if not result.is_finite():
                 return arb.nan()
             if not (rest := self.ray_bound(end)) > tolerance:
@@ -146,7 +184,7 @@ def gamma_sum_tail(shapes: Sequence[mpq], slopes: Sequence[arb], shift: arb, bit
         raise LimitError(
             f"this tail probability needs {needed} bits, past the limit of {MAX_BITS}; ask for fewer digits"
         )
-    with precision(needed):
+    with precision(-(-needed // 32) * 32):
         sizes = [to_arb(shape) for shape in shapes]
         goal = bits + int(1 / min(shapes)).bit_length()
         if sum((size * slope for size, slope in zip(sizes, slopes)), shift) > 0:

@@ -68,16 +68,18 @@ def test_an_inversion_holds_the_tail_even_when_starved(seed):
     assert ball.rel_accuracy_bits() > 90
 
 
-def test_the_taylor_form_holds_the_integrand_on_its_ball():
-    rng = random.Random(1)
+@pytest.mark.parametrize("shapes", [(50, 30), (1, 1)])
+def test_the_bound_on_an_ellipse_holds_on_its_rim(shapes):
+    rng, checked = random.Random(1), 0
     with precision(100):
-        transform = _Transform([arb(50), arb(30)], [arb(1), arb(-2)], arb(0))
+        transform = _Transform([*map(arb, shapes)], [arb(1), arb(-2)], arb(0))
         for _ in range(50):
-            x, y, r = rng.uniform(-1, 2), rng.uniform(0.3, 1), rng.uniform(0.01, 0.2)
-            ball = transform.integrand(acb(arb(x, r), arb(y, r)), True)
-            for s in (acb(x + i * r, y + j * r) for i, j in itertools.product((-0.99, 0, 0.99), repeat=2)):
-                assert ball.is_finite() and ball.contains((1 - s) ** -50 * (1 + 2 * s) ** -30 / s)
-        assert not transform.integrand(acb(arb(1, 0.2), arb(0.1, 0.2)), True).is_finite()
+            centre, half = acb(rng.uniform(-1, 2), rng.uniform(0.1, 1)), acb(rng.uniform(-0.1, 0.1), 0.05)
+            for (rho, top), turn in itertools.product(transform.ellipse_bounds(centre, half), range(12)):
+                w = rho * acb(turn / 6).exp_pi_i()
+                s, checked = centre + half * (w + 1 / w) / 2, checked + 1
+                assert abs((1 - s) ** -shapes[0] * (1 + 2 * s) ** -shapes[1] / s).log() < top
+    assert checked > 1000
 
 
 def test_the_series_at_infinity_holds_its_integral_with_few_terms():
