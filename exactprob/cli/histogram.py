@@ -76,7 +76,7 @@ def command(
     \b
     Examples:
       seq 1 100 | exactprob histogram - --range 0,100 --level 2
-      seq 1 100 | exactprob histogram - --range 0,100 --check --truth uniform
+      exactprob histogram docs/waits.csv --range 0,4 --check --truth "x/8 + x^2/32"
     """
     if settings and not check:
         raise InputError("--set gives a parameter of the checks; add --check")

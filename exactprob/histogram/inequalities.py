@@ -179,8 +179,8 @@ class Inequalities:
         bound = 4 / self.B + 2 * (-self.c0 * self.x**2 / (1 + height(index) * y)).exp()
         sharper = self.posterior.haar_deviation_bound(index, y)
         return (
-            Check.of("K5a", "P(Z_lk > x) <= 4/B + exponential", left, bound, probability=True, where=where),
-            Check.of("K5b", "P(Z_lk > x) <= Bernstein's bound", left, sharper, probability=True, where=where),
+            Check.of("K5a", "P(T_lk > x) <= 4/B + exponential", left, bound, probability=True, where=where),
+            Check.of("K5b", "P(T_lk > x) <= Bernstein's bound", left, sharper, probability=True, where=where),
         )
 
     def k5(self) -> list[Check]:
@@ -195,7 +195,7 @@ class Inequalities:
         c1 = self.c0 / (1 + K * Value.of(mpq(self.m * L, 2 * self.n)).sqrt())
         rho = 2 * (-c1 * K**2).exp()
         bound = 4 / self.B + total(rho ** (depth + 1) for depth in range(self.J + 1, L))
-        statement = "P(max Z_lk/sqrt(l+1) > K) <= series"
+        statement = "P(max T_lk/sqrt(l+1) > K) <= series"
         return [Check("K6", statement, maximum(*tails), minimum(total(tails), 1), bound, probability=True)]
 
     def k7(self) -> list[Check]:
@@ -242,7 +242,7 @@ class Inequalities:
         settings |= {"K": self.K, "t": self.t}
         notes = [
             f"With {', '.join(f'{name} = {_text(mpq(value))}' for name, value in settings.items())}.",
-            "Z_lk is sqrt(n)|theta_lk - its mean|. A vacuous bound holds, but bounds a probability by 1 or more.",
+            "T_lk is sqrt(n)|theta_lk - its mean|. A vacuous bound holds, but bounds a probability by 1 or more.",
         ]
         if self.C_data > self.C:
             notes.append(f"A count is above Cn/m, so K2 and K5 to K7 use the observed C = {_text(self.C_data)}.")
