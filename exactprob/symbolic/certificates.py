@@ -18,11 +18,12 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 from gmpy2 import mpq
 
 from exactprob.arithmetic import Value, Verdict, judge
-from exactprob.errors import ExactprobError, LimitError
+from exactprob.errors import ExactprobError, Undecided
 from exactprob.symbolic.expressions import Expr, to_value
 
 MAX_DEGREE = 200
 MAX_TERMS = 200_000
+"""No certificate is sought past these."""
 
 _TRIES = 400
 _WHOLE = (1, 1, 2, 3, 7, 10**3, 10**9)
@@ -52,6 +53,10 @@ class Argument(NamedTuple):
     """Each formula that was derived and not given, after the case in which it holds."""
 
 
+class _NoQuotient(Exception):
+    """The expression divides by 0, or is past the limits."""
+
+
 def _atoms(expression: Expr) -> set[Expr]:
     if expression.is_Add or expression.is_Mul:
         return set().union(*map(_atoms, expression.args))
@@ -62,7 +67,7 @@ def _atoms(expression: Expr) -> set[Expr]:
 
 def _admit(degree: int, terms: int) -> None:
     if degree > MAX_DEGREE or terms > MAX_TERMS:
-        raise LimitError(f"the statement is past the limit of degree {MAX_DEGREE} and {MAX_TERMS} terms for a proof")
+        raise _NoQuotient
 
 
 def _times(a: fmpq_mpoly, b: fmpq_mpoly) -> fmpq_mpoly:
@@ -96,7 +101,7 @@ def _quotient(expression: Expr, atoms: Sequence[Expr]) -> Quotient:
         top, bottom = convert(sympy.root(part.base, part.exp.q))
         _admit(abs(part.exp.p), 0)
         if part.exp < 0 and not top:
-            raise ZeroDivisionError
+            raise _NoQuotient
         return reduce(_product, [(top, bottom) if part.exp > 0 else (bottom, top)] * abs(part.exp.p))
 
     return convert(expression)
@@ -152,14 +157,14 @@ def _refutation(claim: str, left: Expr, relation: str, right: Expr, where: Domai
     for point in _points(free):
         with suppress(ExactprobError):
             values = {x: to_value(where.get(x, x), point) for x in named}
-            if any(x.is_positive and value.constant == 0 for x, value in values.items()):
+            if any(x.is_positive and not value.ball(64) > 0 for x, value in values.items()):
                 continue
             a, b = to_value(left, values), to_value(right, values)
             if not (a - b).ball(256).contains(0) and judge(a, relation, b) is Verdict.REFUTED:
                 at = ", ".join(f"{x} = {_brief(value)}" for x, value in values.items())
                 sides = f"the sides are {a.decimal(6)} and {b.decimal(6)}, which differ by {abs(a - b).decimal(3)}"
                 return Step(claim, Verdict.REFUTED, f"at {at}, {sides}" if at else sides)
-    return Step(claim, Verdict.UNDECIDED, "there is no certificate, and no counterexample was found")
+    return Step(claim, Verdict.UNDECIDED, "neither a certificate nor a counterexample was found")
 
 
 def _brief(value: Value) -> str:
@@ -174,7 +179,7 @@ def equal(claim: str, left: Expr, right: Expr, where: Domain | None = None) -> S
     >>> equal("", sympy.log(x**2), 2 * sympy.log(x)).verdict, equal("", (x + 1) ** 2, x**2 + 1).verdict
     (<Verdict.HOLDS: 'holds'>, <Verdict.REFUTED: 'refuted'>)
     """
-    with suppress(ZeroDivisionError):
+    with suppress(_NoQuotient, Undecided):
         if _vanishes((left - right).xreplace(where or {})):
             return Step(claim, Verdict.HOLDS, "the difference reduces to 0")
     return _refutation(claim, left, "=", right, where or {})
@@ -182,7 +187,7 @@ def equal(claim: str, left: Expr, right: Expr, where: Domain | None = None) -> S
 
 def at_most(claim: str, left: Expr, right: Expr, where: Domain | None = None, *, via: Expr | None = None) -> Step:
     """Whether left <= right on the domain, wherever both are defined. Other steps have shown that left <= `via`."""
-    with suppress(ZeroDivisionError):
+    with suppress(_NoQuotient, Undecided):
         if _nonnegative((right - (left if via is None else via)).xreplace(where or {})):
             return Step(claim, Verdict.HOLDS, "the difference has no negative coefficient")
     return _refutation(claim, left, "<=", right, where or {})

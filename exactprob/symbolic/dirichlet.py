@@ -5,14 +5,15 @@ in F = ∏ (1 - t·z^g_x)^(-a_x). Partial fractions in t give the coefficient of
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, reduce
 from math import comb, factorial, gcd, lcm, prod
 from operator import mul
 from typing import NamedTuple, TypeAlias
 
 import sympy
-from flint import fmpq, fmpq_poly, fmpz_mpoly_ctx, fmpz_poly
+from flint import fmpq, fmpq_poly, fmpz_mpoly, fmpz_mpoly_ctx, fmpz_poly
+from gmpy2 import mpq
 
 from exactprob.arithmetic import Value, Verdict, to_fmpq
 from exactprob.errors import InputError, LimitError, NotExact, quoted
@@ -38,6 +39,14 @@ class Fraction(NamedTuple):
     top: fmpz_poly
     period: int
     power: int
+
+
+def on_lattice(values: Sequence[mpq]) -> list[int]:
+    """The values, shifted and scaled to whole numbers whose least is 0 and which have no common factor."""
+    least, scale = min(values), lcm(*(int(value.denominator) for value in values))
+    steps = [int((value - least) * scale) for value in values]
+    unit = gcd(*steps) or 1
+    return [step // unit for step in steps]
 
 
 def _monomial(degree: int) -> fmpz_poly:
@@ -73,7 +82,7 @@ def adds_up(shapes: Shapes, fractions: list[Fraction]) -> Step:
     common = reduce(lambda a, b: a * b // a.gcd(b), bottoms)
     whole = reduce(mul, ((1 - t * z**g) ** a for g, a in shapes.items()))
 
-    def lifted(polynomial: fmpz_poly):  # type: ignore[no-untyped-def]
+    def lifted(polynomial: fmpz_poly) -> fmpz_mpoly:
         return ring.from_dict({(0, i): c for i, c in enumerate(polynomial.coeffs()) if c})
 
     residue = lifted(common)
@@ -130,10 +139,9 @@ class ExactMean:
         values, level = slabs[0].g, self._rational(slabs[0].lower, need)
         if not min(values) < level < max(values):
             raise InputError(f"{need} for a level strictly between {min(values)} and {max(values)}")
-        least, scale = min(values), lcm(*(int(value.denominator) for value in values))
-        unit = gcd(*(int((value - least) * scale) for value in values))
-        g = [int((value - least) * scale) // unit for value in values]
-        self.level, self.shape = to_fmpq((level - least) * scale / unit), int(prior.weights[letter])
+        g = on_lattice(values)
+        self.level = to_fmpq((level - min(values)) / (max(values) - min(values)) * max(g))
+        self.shape = int(prior.weights[letter])
         self.shapes: Counter[int] = Counter()
         for value, shape in zip(g, prior.weights):
             self.shapes[value] += int(shape)
@@ -150,7 +158,7 @@ class ExactMean:
             raise LimitError(f"the formula is past the limit of {MAX_CASES} cases of N")
 
     @staticmethod
-    def _rational(level: Value | None, need: str) -> Expr:
+    def _rational(level: Value | None, need: str) -> mpq:
         try:
             return Value.of(level).rational()
         except NotExact:
@@ -214,7 +222,7 @@ def exact_column(statement: Expr | None = None, *, setting: Setting, letter: int
         every("the partial fractions add up to the generating function of the types' weights", fractions),
         every("the ratio of the sums over the window's types is the formula", sums),
     ]
-    claim = f"posterior_mean({setting.alphabet[letter]}) under exact conditioning is a rational function of N"
+    claim = f"posterior_mean({setting.alphabet[letter]}) under exact conditioning is the formula below"
     derived = [(_horizons(modulus, residues), formula) for modulus, residues, formula in cases]
     scope = "every N whose window holds a type"
     return Argument(claim, scope, steps, "the binomial series", derived)

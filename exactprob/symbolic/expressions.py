@@ -54,6 +54,20 @@ def bits(expression: Expr) -> int:
     return max((max(abs(q.p), q.q).bit_length() for q in expression.atoms(sympy.Rational)), default=0)
 
 
+def _admit(size: Expr, text: str) -> None:
+    if size > MAX_NUMBER_BITS:
+        raise LimitError(f"{quoted(text)} is past the limit of {MAX_NUMBER_BITS} bits for a formula's numbers")
+
+
+def power(base: Expr, exponent: Expr, text: str) -> Expr:
+    """The power, unless it may hold too large a number. `text` names it in the refusal."""
+    largest = max((abs(q) for q in exponent.atoms(sympy.Rational)), default=1)
+    _admit(largest * max(bits(base) - 1, *(bits(each) for each in exponent.atoms(sympy.log)), 1), text)
+    if exponent.is_number and not abs(to_value(exponent, {})).ball(64) <= MAX_NUMBER_BITS:
+        _admit(sympy.oo, text)
+    return base**exponent
+
+
 def from_tree(
     tree: Node,
     names: Mapping[str, Expr],
@@ -69,33 +83,22 @@ def from_tree(
     if sum(1 for _ in tree.walk()) > MAX_NODES:
         raise LimitError(f"{quoted(tree.text)} is past the limit of {MAX_NODES} parts for a formula")
 
-    def admit(node: Node, size: Expr) -> None:
-        if size > MAX_NUMBER_BITS:
-            raise LimitError(f"{quoted(node.text)} is past the limit of {MAX_NUMBER_BITS} bits for a formula's numbers")
-
     def convert(node: Node) -> Expr:
         result = built(node)
         if result.has(sympy.zoo, sympy.nan, sympy.I) or result.is_extended_real is False:
             raise InputError(f"{quoted(node.text)} is not a real number")
-        admit(node, bits(result))
+        _admit(bits(result), node.text)
         return result
 
     def called(node: Node, args: list[Expr]) -> Expr:
         if not args or (len(args) > 1 and node.head not in ("min", "max")):
             raise InputError(f"{quoted(node.text)} has the wrong number of arguments")
         if node.head == "exp":
-            return raised(node, sympy.E, args[0])
+            return power(sympy.E, args[0], node.text)
         if node.head in ("abs", "floor", "ceil", "min", "max") and all(arg.is_number for arg in args):
             # Sympy would decide these with floats.
             return FUNCTIONS[node.head](*(to_value(arg, {}) for arg in args)).sympy()
         return _SYMPY[node.head](*args, **({"evaluate": False} if len(args) > 1 else {}))
-
-    def raised(node: Node, base: Expr, exponent: Expr) -> Expr:
-        largest = max((abs(q) for q in exponent.atoms(sympy.Rational)), default=1)
-        admit(node, largest * max(bits(base) - 1, 1))
-        if exponent.is_number and not abs(to_value(exponent, {})) <= MAX_NUMBER_BITS:
-            admit(node, sympy.oo)
-        return base**exponent
 
     def built(node: Node) -> Expr:
         match node.kind:
@@ -106,7 +109,7 @@ def from_tree(
             case "product":
                 return sympy.Mul(*(convert(a) ** (1 if sign == "*" else -1) for sign, a in zip(node.head, node.args)))
             case "power":
-                return raised(node, *map(convert, node.args))
+                return power(convert(node.args[0]), convert(node.args[1]), node.text)
             case "name" if node.head in names:
                 return names[node.head]
             case "name" if node.head == "pi":

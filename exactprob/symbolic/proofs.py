@@ -3,14 +3,17 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import sympy
+
 from exactprob.arithmetic import Verdict, strongest
 from exactprob.display import Cell, Report, Table
 from exactprob.errors import InputError, unknown
 from exactprob.symbolic import dirichlet, identities, master, tubes, two_letters, urns
 from exactprob.symbolic.certificates import Argument
-from exactprob.symbolic.expressions import C0, C, Expr, N, delta, epsilon, k, m, shown
+from exactprob.symbolic.expressions import C0, C, Expr, N, delta, epsilon, from_tree, k, m, shown
+from exactprob.syntax import parse
 
-MAX_BLOCK = 40
+MAX_BLOCK = 32
 MAX_LETTERS = 12
 
 BLOCKS = 8
@@ -28,6 +31,17 @@ class Proof(NamedTuple):
     parameters: tuple[str, ...] = ()
     symbols: tuple[Expr, ...] = ()
     """Those of the statement, where that is one expression."""
+
+    def check(self, claim: str | None, settings: Mapping[str, Any]) -> Argument:
+        """Run it on its own statement, or on a claim."""
+        chosen = {key: settings[key] for key in self.parameters}
+        if claim is None:
+            return self.run(**chosen)
+        tree, names = parse(str(claim)), {symbol.name: symbol for symbol in self.symbols}
+        # The proof puts in each block size, and the reader refuses one that makes the claim undefined or huge.
+        for size in chosen.get("sizes", [chosen["size"]] if "size" in chosen else []):
+            from_tree(tree, names | {"m": sympy.Integer(size)})
+        return self.run(from_tree(tree, names), **chosen)
 
 
 _BOUND = (N, m, k, epsilon, C, C0)
@@ -84,9 +98,9 @@ def named(words: Sequence[Any]) -> list[str]:
     return list(dict.fromkeys(names or PROOFS))
 
 
-def taking(names: Sequence[str], what: str, *parameters: str) -> None:
+def check_used(names: Sequence[str], what: str, parameters: set[str]) -> None:
     """Refuse an option that none of these proofs would use."""
-    takers = [name for name, proof in PROOFS.items() if set(proof.parameters) & set(parameters)]
+    takers = [name for name, proof in PROOFS.items() if parameters.intersection(proof.parameters)]
     if not set(takers) & set(names):
         raise InputError(f"{what} has no part in {', '.join(names)}; it is for {', '.join(takers)}")
 

@@ -20,12 +20,13 @@ def _primitive(z: Expr) -> Expr:
     return z * _cdf(z) + exp(expand(-(z**2) / 2)) / sqrt(2 * pi)
 
 
-def _steps(statement: Expr, mean: Expr, centre: Expr, spread: Expr) -> list[Step]:
-    """The integral over `mean` of the chance that a normal variable lies within ε of `centre`.
+def _steps(statement: Expr, spread: Expr) -> list[Step]:
+    """The integral over its mean of the chance that a normal variable lies within ε of a centre.
 
     F is an antiderivative that vanishes at +∞, and its mirror image one that vanishes at -∞. The integral is their
     difference, at any point.
     """
+    mean, centre = sympy.symbols("mean centre", real=True)
     upper, lower = ((centre + sign * epsilon - mean) / spread for sign in (1, -1))
     F, mirrored = (spread * (_primitive(sign * lower) - _primitive(sign * upper)) for sign in (1, -1))
     return [
@@ -40,13 +41,13 @@ def _steps(statement: Expr, mean: Expr, centre: Expr, spread: Expr) -> list[Step
 
 def tube(statement: Expr = _WIDTH) -> Argument:
     """(30), for one constraint."""
-    steps = _steps(statement, *sympy.symbols("a alpha", real=True), s)
+    steps = _steps(statement, s)
     claim = f"∫ Φ((α+ε-a)/s) - Φ((α-ε-a)/s) da = {shown(statement).text}"
     return Argument(claim, "one constraint, all α, ε and s", steps, _USES)
 
 
 def gaussian_tube(statement: Expr = _WIDTH) -> Argument:
     """(36)."""
-    steps = _steps(statement, *sympy.symbols("M theta", real=True), sqrt(V / N))
+    steps = _steps(statement, sqrt(V / N))
     claim = f"∫ P(|mean - θ| ≤ ε) dM = {shown(statement).text} for N draws from Normal(M, V)"
     return Argument(claim, "all N, θ, ε and V", steps, f"the mean is normal, with s² = V/N; {_USES}")

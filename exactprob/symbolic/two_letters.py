@@ -1,4 +1,4 @@
-"""The window's projection and Table 2's window term as functions of ε, where constraints tell only two letters apart."""
+"""P• and Table 2's window term as functions of ε, where the constraints tell only two letters apart."""
 
 from functools import cached_property
 from math import ceil, comb
@@ -11,7 +11,7 @@ from exactprob.arithmetic import Value, to_fmpq
 from exactprob.errors import InputError, NotExact
 from exactprob.laws import Geometry
 from exactprob.symbolic.certificates import Argument, at_most, equal, every
-from exactprob.symbolic.expressions import Expr, epsilon, number
+from exactprob.symbolic.expressions import Expr, epsilon, m, number
 
 _DIGITS = 4
 _K = sympy.Symbol("K", integer=True, nonnegative=True)
@@ -132,7 +132,7 @@ def window_term(statement: Expr | None = None, *, geometry: Geometry, size: int)
     far = bullet.xreplace({epsilon: end})
     ends = (at_most(f"K = {K}", _chance(size, K, star), _chance(size, K, far)) for K in counts[: piece.cut])
     tail = sympy.Add(*(_chance(size, K, star) - _chance(size, K, bullet) for K in counts[piece.cut :]))
-    stated = piece.polynomial if statement is None else statement.subs("m", size)
+    stated = piece.polynomial if statement is None else statement.subs(m, size)
     steps = [
         every("the binomial chance of K has a slope in p with the sign of K - m·p", slopes),
         every(f"K ≥ {piece.cut} is likelier under P★, as m·p ≤ K on the range", rising),
@@ -142,4 +142,4 @@ def window_term(statement: Expr | None = None, *, geometry: Geometry, size: int)
     rounded = piece.end != piece.reach
     span = f"0 ≤ ε ≤ {Value.of(piece.end).decimal(_DIGITS) if rounded else piece.end}"
     uses = f"P• is the window's law nearest to μ, with p = {bullet}; a block's count K is sufficient"
-    return Argument("tv_window is a polynomial in ε", f"m = {size}, {span}", steps, uses, [(span, stated)])
+    return Argument("tv_window is the formula below", f"m = {size}, {span}", steps, uses, [(span, stated)])
