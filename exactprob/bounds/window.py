@@ -35,7 +35,9 @@ class Window:
         self.cells = [reduction.merged[x] for x in self.letters]
 
     def _unmerged(self, rows: Sequence[Row]) -> tuple[Row, ...]:
-        return tuple(row._replace(g=tuple(row.g[cell] for cell in self.cells)) for row in rows)
+        """On the window's letters, and with no end past the greatest sum that those can have."""
+        spread = ((tuple(g[cell] for cell in self.cells), lo, hi) for g, lo, hi in rows)
+        return tuple(Row(g, lo, min(hi, self.N * max(g))) for g, lo, hi in spread)
 
     @cached_property
     def rows(self) -> tuple[Row, ...]:

@@ -32,6 +32,14 @@ def test_both_methods_and_all_bounds_agree_with_a_sum_over_types():
     assert between > 12
 
 
+def test_a_row_whose_greatest_sum_needs_a_letter_that_the_window_rules_out():
+    horizon = ep.Model("Die(5)", ["mean(x) >= 2.2", "mean([0, 1, 0, 1, 0]) <= 1/2", "freq(5) = 0"]).at(8)
+    types = dict(horizon.types())
+    far = (p for n, p in types.items() if sum(abs(count - 2) for count in n[:4]) > 2)
+    bad_set = Terms(horizon.law, Choices(delta=ep.Value.of(0.125))).bad_set
+    assert bad_set.by_series().exact() == bad_set.by_listing().exact() == sum(far) / sum(types.values())
+
+
 def test_the_bounds_are_not_idle():
     for delta, least, most in ("1/1000", 0.9, 1), ("3/10", 0, 1e-5):
         terms = Terms(DICE.at(100).law, Choices(delta=ep.Value.of(Fraction(delta))))
