@@ -25,8 +25,9 @@ MAX_DEGREE = 200
 MAX_TERMS = 200_000
 """No certificate is sought past these."""
 
-_TRIES = 400
-_WHOLE = (1, 1, 2, 3, 7, 10**3, 10**9)
+_TRIES = 1500
+_MODEST = (1, 1, 2, 3, 7)
+_WHOLE = (*_MODEST, 10**3, 10**9)
 _SMALL = (mpq(1, 2), mpq(1, 10**3), mpq(1, 10**9))
 
 Quotient: TypeAlias = tuple[fmpq_mpoly, fmpq_mpoly]
@@ -137,18 +138,22 @@ def _nonnegative(expression: Expr) -> bool:
 
 
 def _points(symbols: Sequence[Expr]) -> Iterator[dict[Expr, Value]]:
-    """Points of all scales. Inequalities are tightest where slacks are 0, so most that may be 0 often are."""
+    """Small whole numbers first, then all scales. A bound is tightest at a corner, so most symbols share a scale."""
     draw = random.Random(0)
+
+    def coordinate(x: Expr, zeros: float, usual: mpq | int | None) -> mpq | int:
+        if not x.is_positive and draw.random() < zeros:
+            return 0
+        if usual is None:
+            return draw.choice(_MODEST)
+        if draw.random() < 0.6:
+            return max(usual, 1) if x.is_integer else usual
+        return draw.choice(_WHOLE if x.is_integer else _WHOLE + _SMALL)
+
     for attempt in range(_TRIES if symbols else 1):
-        zeros, scales = draw.choice((0, 0.5, 0.9)), 5 if attempt < 20 else None
-        yield {
-            x: Value.of(
-                0
-                if not x.is_positive and draw.random() < zeros
-                else draw.choice((_WHOLE if x.is_integer else _WHOLE + _SMALL)[:scales])
-            )
-            for x in symbols
-        }
+        zeros = draw.choice((0, 0.5, 0.9, 0.9))
+        usual = None if attempt < _TRIES // 20 else draw.choice((_SMALL[-1], 1, _WHOLE[-1]))
+        yield {x: Value.of(coordinate(x, zeros, usual)) for x in symbols}
 
 
 def _refutation(claim: str, left: Expr, relation: str, right: Expr, where: Domain) -> Step:

@@ -85,7 +85,9 @@ def from_tree(
 
     def convert(node: Node) -> Expr:
         result = built(node)
-        if result.has(sympy.zoo, sympy.nan, sympy.I) or result.is_extended_real is False:
+        # Sympy takes the lower branch of Lambert's W to be complex wherever it cannot show it to be real.
+        unreal = result.is_extended_real is False and not result.has(sympy.LambertW)
+        if unreal or result.has(sympy.zoo, sympy.nan, sympy.I):
             raise InputError(f"{quoted(node.text)} is not a real number")
         _admit(bits(result), node.text)
         return result

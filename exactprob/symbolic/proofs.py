@@ -1,12 +1,13 @@
 """The list of proofs, and their report."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import sympy
 
 from exactprob.arithmetic import Verdict, strongest
-from exactprob.display import Cell, Report, Table
+from exactprob.display import Cell, Math, Report, Table
 from exactprob.errors import InputError, unknown
 from exactprob.symbolic import dirichlet, identities, master, tubes, two_letters, urns
 from exactprob.symbolic.certificates import Argument
@@ -19,8 +20,6 @@ MAX_LETTERS = 12
 BLOCKS = 8
 LETTERS = 6
 """Without a choice, a proof covers every block size and every alphabet up to these."""
-
-_WIDEST = 70
 
 
 class Proof(NamedTuple):
@@ -110,10 +109,9 @@ def _verdict(argument: Argument) -> Verdict:
     return next(verdict for verdict in Verdict if verdict.status == status)
 
 
-def _formula(expression: Expr) -> Cell:
-    """A long one is text, which wraps."""
-    cell = shown(expression, "rev-lex" if expression.has(epsilon) else None)
-    return cell if len(cell.text) <= _WIDEST else cell.text
+def _formula(expression: Expr) -> Math:
+    """A polynomial in ε starts with its slope."""
+    return shown(expression, "rev-lex" if expression.has(epsilon) else None)
 
 
 class Proofs(Report):
@@ -135,9 +133,21 @@ class Proofs(Report):
     def tables(self) -> list[Table]:
         arguments = self.arguments.items()
         rows = [[name, each.statement, each.scope, str(self.verdicts[name])] for name, each in arguments]
-        formulas = [[name, case, _formula(formula)] for name, each in arguments for case, formula in each.derived]
+        formulas: list[list[Cell]] = [
+            [name, case, _formula(formula)] for name, each in arguments for case, formula in each.derived
+        ]
         return [
             Table(["proof", "statement", "scope", "verdict"], rows, wrap=True),
             *[Table(["proof", "for", "formula"], formulas, wrap=True)] * bool(formulas),
             *self._steps(),
         ]
+
+    def lines(self, format: str = "text") -> Iterator[str]:
+        """As text, a formula is plain text, so that a long one wraps."""
+        if format != "text":
+            yield from super().lines(format)
+            return
+        for place, table in enumerate(self.tables()):
+            rows = [[cell.text if isinstance(cell, Math) else cell for cell in row] for row in table.rows]
+            yield from [""] * bool(place)
+            yield from replace(table, rows=rows).lines()
