@@ -12,8 +12,7 @@ from exactprob.api.queries import place_of
 from exactprob.arithmetic import Value, total
 from exactprob.display import Table
 from exactprob.errors import InputError
-from exactprob.limits import Expansion
-from exactprob.limits.expansion import N
+from exactprob.limits import Regime
 from exactprob.limits.gaussian import GaussianEnsemble, GaussianLimitLaw, Gaussians
 from exactprob.sums import Planning
 from exactprob.syntax import Node
@@ -48,6 +47,9 @@ class _GaussianQueries:
             raise _needs_letters()
         return GaussianLimit(self.gaussians)
 
+    def regime(self) -> Regime:
+        return GaussianLimitLaw(self.gaussians).regime()
+
     def rate(self) -> Value:
         return self.gaussians.rate()
 
@@ -69,7 +71,8 @@ class _GaussianQueries:
 class _MixtureQueries(_GaussianQueries):
     """What a horizon shares with the limit."""
 
-    mixture: GaussianEnsemble | GaussianLimitLaw
+    mixture: Any
+    """A GaussianEnsemble or a GaussianLimitLaw."""
 
     def _component(self, i: object) -> int:
         return place_of(i, len(self.gaussians.components), "component")
@@ -119,7 +122,6 @@ class _NoTypes:
 
 
 class GaussianHorizon(_MixtureQueries, Horizon):
-    mixture: GaussianEnsemble
     law: Any
 
     def __init__(self, gaussians: Gaussians, N: int) -> None:
@@ -143,23 +145,8 @@ class GaussianHorizon(_MixtureQueries, Horizon):
 
 
 class GaussianLimit(_MixtureQueries, Limit):
-    mixture: GaussianLimitLaw
-
     def __init__(self, gaussians: Gaussians) -> None:
         self.gaussians, self.mixture = gaussians, GaussianLimitLaw(gaussians)
-
-    def _radius(self) -> Expansion:
-        return self.mixture.window.radius
-
-    def _acceptance(self, i: object = None) -> Expansion:
-        if i is not None:
-            return self.mixture.acceptance(self._component(i))
-        parts = enumerate(self.gaussians.components)
-        return sum((self.mixture.acceptance(place) * part.weight for place, part in parts), Expansion.of(0))
-
-    def _log_prob(self) -> Expansion:
-        prob = self._acceptance()
-        return Expansion.tending_to(-self.rate()) * N if self.rate() and self.mixture.window.side else prob.log()
 
     def __repr__(self) -> str:
         return f"{self._model_text()}.limit()"

@@ -24,6 +24,7 @@ from exactprob.syntax import Node, parse, read_real
 if TYPE_CHECKING:
     from exactprob.limits import Expansion, LimitLaw, Regime
     from exactprob.limits.deviance import Deviance
+    from exactprob.limits.gaussian import GaussianLimitLaw
 
 
 @lru_cache(maxsize=4)
@@ -51,6 +52,12 @@ def _component(setting: Setting, i: object) -> int:
     if not setting.prior.weights[place]:
         raise InputError(f"component {place + 1} has weight 0, so it is no part of the model")
     return place
+
+
+def _is_probability(node: Node) -> bool:
+    """Whether it is plainly prob or acceptance(i), whose order is known as well as its limit."""
+    plain = node.kind in ("name", "call") and all(arg.kind != "keyword" for arg in node.args)
+    return plain and (node.head, len(node.args)) in (("prob", 0), ("acceptance", 1))
 
 
 def _variance(mean: Callable[[Sequence[mpq]], Value], f: Sequence[mpq]) -> Value:
@@ -170,9 +177,12 @@ class Limit(PredictiveQueries, BaselineQueries, LimitQueries):
     """A model as N grows, from `model.limit()`. Each method gives the limit of the horizon's query of that name."""
 
     law: LimitLaw
+    mixture: LimitLaw | GaussianLimitLaw
+    """What knows the window and its probability."""
 
     def __init__(self, law: LimitLaw) -> None:
-        self.law, self.setting, self.geometry, self.planning = law, law.setting, law.geometry, law.planning
+        self.law = self.mixture = law
+        self.setting, self.geometry, self.planning = law.setting, law.geometry, law.planning
 
     def __repr__(self) -> str:
         return f"{self.setting}.limit({'sigma=True' * self.law.sigma})"
@@ -200,25 +210,19 @@ class Limit(PredictiveQueries, BaselineQueries, LimitQueries):
             return None
         if name == "m" and node.kind == "name" and "m" in options:
             return Expansion.of(self._block_size(options["m"]))
-        if name in ("log", "ln") and [(arg.kind, arg.head) for arg in args] == [("name", "prob")]:
-            return self._log_prob()
-        if name in ("epsilon", "prob") and not args:
-            return self._radius() if name == "epsilon" else self._acceptance()
+        if name in ("log", "ln") and len(args) == 1 and _is_probability(args[0]):
+            return self.mixture.log_acceptance(*map(self._component, args[0].args))
+        if _is_probability(node):
+            return self.mixture.acceptance(*map(self._component, args))
+        if name == "epsilon" and not args:
+            return self.mixture.window.radius
         if (answer := self._answer(node, options)) is None:
             return None
-        if name == "acceptance" and args[0].kind != "keyword":
-            return self._acceptance(args[0])
         fixed = name == "limit" or hasattr(BaselineQueries, name) or hasattr(LimitQueries, name)
         return Expansion.of(answer) if fixed else Expansion.tending_to(answer)
 
-    def _radius(self) -> Expansion:
-        return self.law.window.radius
-
-    def _acceptance(self, i: object = None) -> Expansion:
-        return self.law.acceptance(None if i is None else _component(self.setting, i))
-
-    def _log_prob(self) -> Expansion:
-        return self.law.log_prob()
+    def _component(self, i: object) -> int:
+        return _component(self.setting, i)
 
     def _unanswered(self, name: str) -> InputError:
         return _unidentified(f"the paper's results do not give the limit of {name}")
@@ -257,13 +261,13 @@ class Limit(PredictiveQueries, BaselineQueries, LimitQueries):
         return Ensemble(Geometry(self.setting._replace(window=parse(final.exact_text())), None), m, self.planning)
 
     def epsilon(self) -> Value:
-        return self._radius().limit()
+        return self.mixture.window.radius.limit()
 
     def acceptance(self, i: object) -> Value:
-        return self._acceptance(i).limit()
+        return self.mixture.acceptance(self._component(i)).limit()
 
     def prob(self) -> Value:
-        return self._acceptance().limit()
+        return self.mixture.acceptance().limit()
 
     def window_projection(self, x: object) -> Value:
         return self.law.project(self.setting.baseline("window_projection")).law[self.setting.letter(x)]
@@ -285,7 +289,7 @@ class Limit(PredictiveQueries, BaselineQueries, LimitQueries):
 
     def deviance_mean(self) -> Value:
         degrees = self.degrees_of_freedom()
-        if self._radius().sign() != 0:
+        if self.mixture.window.radius.sign() != 0:
             raise _unidentified("Remark 3 needs exact conditioning, and the paper leaves a thicker window open")
         self.law.admit()
         return degrees

@@ -6,14 +6,14 @@ within each cell as they were. docs/limits.md derives the formulas.
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from math import comb, prod
 from typing import TypeAlias
 
 from flint import arb
 from gmpy2 import mpq
 
-from exactprob.arithmetic import Value, product, rising, to_arb, total
+from exactprob.arithmetic import Value, judge, product, rising, to_arb, total
 from exactprob.limits.sigma import mean_sd
 from exactprob.model import Block
 from exactprob.special import dirichlet_tail
@@ -21,6 +21,8 @@ from exactprob.special import dirichlet_tail
 Shapes: TypeAlias = tuple[mpq, ...]
 
 _LOW_DEGREE = 4
+_FEW_CELLS = 6
+"""Up to these, a moment is written in terms of others where it can be, so that identities hold by structure."""
 
 
 def _raised(shapes: Shapes, counts: Sequence[int]) -> Shapes:
@@ -33,9 +35,12 @@ def _moment(shapes: Shapes, counts: Sequence[int]) -> mpq:
 
 
 class Conditioned(ABC):
-    """The law of μ. `shapes` has an entry for each letter, and `g` one for each letter of positive shape."""
+    """The law of μ. `shapes` has an entry for each letter, and `g` one for each letter of positive shape.
 
-    def __init__(self, shapes: Shapes, g: Sequence[mpq]) -> None:
+    The mean of g is held to a set that is symmetric about `centre`.
+    """
+
+    def __init__(self, shapes: Shapes, g: Sequence[mpq], centre: Value) -> None:
         self.letters, self.values = shapes, sorted(set(g))
         places = {value: cell for cell, value in enumerate(self.values)}
         self.cell = dict(zip((x for x, shape in enumerate(shapes) if shape), map(places.__getitem__, g)))
@@ -43,6 +48,9 @@ class Conditioned(ABC):
         for x, cell in self.cell.items():
             sums[cell] += shapes[x]
         self.shapes = tuple(sums)
+        self._symmetric = self.shapes == self.shapes[::-1] and all(
+            judge(centre * 2, "=", a + b).holds for a, b in zip(self.values, self.values[::-1])
+        )
         self._moments: dict[tuple[int, ...], Value] = {(0,) * len(places): Value.of(1)}
 
     @abstractmethod
@@ -69,7 +77,9 @@ class Conditioned(ABC):
         for x, count in block:
             counts[self.cell[x]] += count
         if (key := tuple(counts)) not in self._moments:
-            self._moments[key] = self._cell_moment(key)
+            # A moment equals its mirror image. Their mean shows that by structure, and keeps every linear identity.
+            images = sorted({key, key[::-1] if self._symmetric else key})
+            self._moments |= dict.fromkeys(images, total(map(self._cell_moment, images)) / len(images))
         shares = prod(rising(self.letters[x], count) for x, count in block)
         return self._moments[key] * (shares / prod(rising(a, n) for a, n in zip(self.shapes, counts) if n))
 
@@ -83,14 +93,15 @@ class Truncated(Conditioned):
     """
 
     def __init__(self, shapes: Shapes, g: Sequence[mpq], low: Value, high: Value) -> None:
-        super().__init__(shapes, g)
-        self.low, self.high = low, high
-        self.mass = self._mass(self.shapes)
-
-    def _mass(self, shapes: Shapes) -> Value:
-        return dirichlet_tail(shapes, self.values, self.low) - dirichlet_tail(shapes, self.values, self.high)
+        super().__init__(shapes, g, (low + high) / 2)
+        self._mass = cache(lambda a: dirichlet_tail(a, self.values, low) - dirichlet_tail(a, self.values, high))
+        self.mass: Value = self._mass(self.shapes)
 
     def _cell_moment(self, counts: tuple[int, ...]) -> Value:
+        cells = range(len(counts))
+        heaviest = max(cells, key=self.shapes.__getitem__)
+        if sum(counts) == counts[heaviest] == 1 and len(counts) <= _FEW_CELLS:
+            return 1 - total(self._cell_moment(tuple(int(y == x) for y in cells)) for x in cells if x != heaviest)
         return self._mass(_raised(self.shapes, counts)) * _moment(self.shapes, counts) / self.mass
 
 
@@ -107,14 +118,14 @@ class Fibre(Conditioned):
     """
 
     def __init__(self, shapes: Shapes, g: Sequence[mpq], level: Value, *, sigma: bool = False) -> None:
-        super().__init__(shapes, g)
+        super().__init__(shapes, g, level)
         self.sigma, self.power = sigma, mpq(-1, 2) if sigma else mpq(-1)
         self.moving = [cell for cell, value in enumerate(self.values) if level != value]
         self.slopes = [self.values[cell] - level for cell in self.moving]
         self.active = tuple(self.shapes[cell] for cell in self.moving)
         self.idle = sum(self.shapes) - sum(self.active)
-        self._known: dict[Shapes, Value] = {}
-        self._inners: dict[tuple[int, ...], Value] = {(0,) * len(self.moving): Value.of(1)}
+        self._tail = cache(self._new_tail)
+        self._inner = cache(self._new_inner)
 
     @property
     def regular(self) -> bool:
@@ -127,11 +138,9 @@ class Fibre(Conditioned):
             return 0
         return 30 * (cells + 1) * moments if self.sigma else 2 * moments + cells * (max(self.active) < 1)
 
-    def _tail(self, shapes: Shapes) -> Value:
-        if shapes not in self._known:
-            sizes, slopes = zip(*(term for term in zip(shapes, self.slopes) if term[0]))
-            self._known[shapes] = dirichlet_tail(sizes, slopes, 0)
-        return self._known[shapes]
+    def _new_tail(self, shapes: Shapes) -> Value:
+        sizes, slopes = zip(*(term for term in zip(shapes, self.slopes) if term[0]))
+        return dirichlet_tail(sizes, slopes, 0)
 
     def _density_after(self, shapes: Shapes, x: int) -> Value:
         """The density at 0 of Σ slope·ω, for ω ~ Dirichlet(shapes, with 1 more at x)."""
@@ -161,23 +170,20 @@ class Fibre(Conditioned):
             return self._base * ((whole - 1) / (active - 1))
         return self._base * _root_moment(active, whole)
 
-    def _inner(self, counts: tuple[int, ...]) -> Value:
-        """A moment of the moving cells' shares of R."""
-        if counts not in self._inners:
-            self._inners[counts] = self._new_inner(counts)
-        return self._inners[counts]
-
     def _new_inner(self, counts: tuple[int, ...]) -> Value:
-        """The shares add up to 1 and meet the constraint, which gives two of them in terms of the rest.
+        """A moment of the moving cells' shares of R.
 
-        Low moments use that, so that identities between them hold by structure. High ones would cancel too much.
+        The shares add up to 1 and meet the constraint, which gives two of them in terms of the rest. Low moments use
+        that. High ones would cancel too much.
         """
         c, cells = self.slopes, range(len(counts))
+        if not any(counts):
+            return Value.of(1)
         if len(counts) == 2:
             return product((c[1 - x] / (c[1 - x] - c[x])) ** n for x, n in enumerate(counts) if n)
         *free, x, y = sorted(cells, key=self.active.__getitem__)
         x, y = (x, y) if counts[x] else (y, x)
-        if not counts[x] or sum(counts) > _LOW_DEGREE or len(free) > _LOW_DEGREE:
+        if not counts[x] or sum(counts) > _LOW_DEGREE or len(counts) > _FEW_CELLS:
             return self._weight(_raised(self.active, counts)) * _moment(self.active, counts) / self._base
         fewer = [n - (z == x) for z, n in enumerate(counts)]
         others = ((c[z] - c[y]) * self._inner(tuple(n + (w == z) for w, n in enumerate(fewer))) for z in free)

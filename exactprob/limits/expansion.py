@@ -136,6 +136,8 @@ class Expansion:
     def power(self, q: mpq) -> Expansion:
         if (c := self.constant) is not None:
             return Expansion.of(c**q)
+        if q in range(1, _KEPT_TERMS):
+            return reduce(mul, [self] * int(q))
         if q > 0 and not self.leading():
             return Expansion({}, self.error and tuple(q * p for p in self.error))
         order, c, u = self._factored()
@@ -222,14 +224,13 @@ def expand(
         return found
     if (node.kind, node.head) == ("name", "N"):
         return N
-    if node.kind == "call" and node.head in FUNCTIONS and (len(node.args) == 1 or node.head in ("min", "max")):
-        kind = "call" if node.args else None
-    else:
-        kind = node.kind if node.kind in ("sum", "product", "power", "relation") else None
-    if kind is None:
+    fits = len(node.args) == 1 or (node.args and node.head in ("min", "max"))
+    function = node.kind == "call" and node.head in FUNCTIONS and fits
+    if not function and node.kind not in ("sum", "product", "power", "relation"):
+        # What is left is a constant, or a mistake that `evaluate` names.
         return Expansion.of(evaluate(node, {"N": Value.of(1)}, known=known))
     args = [expand(arg, resolve, known) for arg in node.args]
-    match kind:
+    match node.kind:
         case "sum":
             return reduce(add, (arg if sign == "+" else -arg for sign, arg in zip(node.head, args)))
         case "product":

@@ -5,10 +5,10 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from functools import cached_property
-from itertools import combinations
-from math import prod
+from itertools import combinations, pairwise
+from math import lcm, prod
 
-from flint import fmpq_mat
+from flint import fmpq_mat, fmpz_mat
 from gmpy2 import mpq
 
 from exactprob.arithmetic import Value, pi, product, rational, to_fmpq
@@ -24,7 +24,7 @@ from exactprob.special import normal_cdf
 from exactprob.sums import Cost, Planning
 
 _NUDGE = mpq(1, 10**200)
-_CERTAIN = Expansion.tending_to(1)
+_CERTAIN, _VANISHING = Expansion.tending_to(1), Expansion.tending_to(0)
 
 
 class Doubtful(Expansion):
@@ -87,6 +87,14 @@ class Fate(ABC):
         """Of an equality's window. One that is not thick holds a bounded number of sums."""
         return self.window.excess * sum(end.reach for end in band.ends) if self.window.thick else N.power(mpq(-1))
 
+    @cached_property
+    def lattice_cell(self) -> mpq:
+        """The factor that `acceptance` leaves out under exact conditioning: the volume per sum of the equalities."""
+        functions = [band.g for band in self.bands if band.is_equality]
+        unit = lcm(*(value.denominator for g in functions for value in g))
+        basis = fmpz_mat([[int((g[x] - g[0]) * unit) for g in functions] for x in range(len(self.support))]).hnf()
+        return prod(mpq(int(basis[j, j]), unit) for j in range(len(functions)))
+
     def shut_out(self) -> bool:
         """Whether a strict end plainly excludes every law."""
         if not any(slab.open_lower or slab.open_upper for slab in self.slabs):
@@ -118,10 +126,23 @@ class Fate(ABC):
             return False
         return True
 
+    def _absorbs_rounding(self) -> bool:
+        """Whether the excess is wider than what rounding a law to a type can move a mean by (§3.1).
+
+        Each count moves by less than 1, and the moves add up to 0. For one function, the sums leave no gap wider
+        than the widest between its values.
+        """
+        if len(self.bands) == 1:
+            mesh = max(b - a for a, b in pairwise(sorted(self.bands[0].g)))
+        else:
+            mesh = mpq(len(self.support))
+        margins = (self.window.excess * N * end.reach - mesh / 2 for band in self.bands for end in band.ends)
+        return self.window.side == 1 and all(margin.sign() == 1 for margin in margins)
+
     @cached_property
     def steady(self) -> bool:
         """Whether the window is proved to hold a type at every large N."""
-        if self.window.thick or self._has_room(everywhere=True):
+        if self.window.thick or self._absorbs_rounding() or self._has_room(everywhere=True):
             return True
         if self.window.from_inside or not self.reachable:
             return False
@@ -130,7 +151,7 @@ class Fate(ABC):
     @cached_property
     def recurrent(self) -> bool:
         """Whether it is proved to hold one at infinitely many N, as it does if it keeps a rational law."""
-        return self.window.thick or self._has_room(everywhere=False)
+        return self.steady or self._has_room(everywhere=False)
 
 
 class Atom(Fate):
@@ -183,7 +204,7 @@ class Atom(Fate):
         pairs = (pair for pair in combinations(touched, 2) if c or not all(band.is_equality for band in pair))
         if not determinant or any(self._covariance(*pair) for pair in pairs):
             return Doubtful(
-                BOUNDED,
+                self._width(thin[0]) * N.sqrt() if thin else BOUNDED,
                 f"{self.name} lies on several correlated constraints, so its acceptance is a multivariate normal "
                 "probability, which exactprob does not compute; a window such as N^(-1/3) makes it 1",
             )
@@ -208,7 +229,7 @@ class Spread(Fate):
         self.planning, self.sigma = planning, sigma
 
     def _admit(self, law: Conditioned, blocks: int, size: int) -> None:
-        work = f"the limit under {self.name}, for {blocks} blocks of up to {size} draws,"
+        work = f"the limit under {self.name}" + f", for {blocks} blocks of up to {size} draws," * (blocks * size > 1)
         self.planning.admit(Cost(law.seconds(blocks, size)), work, "try a smaller m, or fewer values in the constraint")
 
     def admit(self, blocks: Sequence[Block]) -> None:
@@ -216,15 +237,13 @@ class Spread(Fate):
 
     @cached_property
     def _outcome(self) -> tuple[Conditioned | None, Expansion]:
-        shapes, cutting = (
-            self.component.weights,
-            [band for band in self.bands if band.interval[0] > 0 or band.interval[1] < 1],
-        )
+        shapes = self.component.weights
+        cutting = [band for band in self.bands if band.interval[0] > 0 or band.interval[1] < 1]
         if not cutting:
             return Truncated(shapes, [mpq(0)] * len(self.support), Value.of(-1), Value.of(1)), _CERTAIN
         if len(cutting) > 1:
             reason = f"the limit under {self.name} is computed for one constraint, and {len(cutting)} act on it"
-            return None, Doubtful(BOUNDED, reason)
+            return None, Doubtful(_VANISHING if any(band.is_equality for band in cutting) else BOUNDED, reason)
         (band,), (low, high) = cutting, cutting[0].interval
         if low < high:
             truncated = Truncated(shapes, band.g, low, high)
@@ -233,12 +252,12 @@ class Spread(Fate):
         if 0 < low < 1:
             if (fibre := Fibre(shapes, band.g, low, sigma=self.sigma)).regular:
                 self._admit(fibre, 1, 1)
-                # σ is measured in the units of the constraint, which all components share.
-                mass = fibre.mass / band.ends[0].reach if self.sigma else fibre.mass
+                # σ is measured in the units of the window, which all components share whichever way their bands run.
+                mass = fibre.mass * 2 / sum(end.reach for end in band.ends) if self.sigma else fibre.mass
                 return fibre, Expansion.tending_to(mass) * self._width(band)
             fault = "its density is infinite there"
         return None, Doubtful(
-            Expansion.tending_to(0),
+            _VANISHING,
             "Corollary 5 needs the constrained mean to have a continuous, positive density at the level, "
             f"and under {self.name} {fault}",
         )

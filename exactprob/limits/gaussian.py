@@ -12,10 +12,11 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from exactprob.arithmetic import Value, minimum, pi, total
+from exactprob.arithmetic import Value, Verdict, minimum, pi, total
 from exactprob.errors import InputError, quoted
 from exactprob.limits.expansion import NEGLIGIBLE, Expansion, N, Unidentified
 from exactprob.limits.law import shares_of
+from exactprob.limits.regime import Regime
 from exactprob.limits.window import Narrowing
 from exactprob.model import Setting
 from exactprob.special import normal_cdf
@@ -202,8 +203,16 @@ class GaussianLimitLaw:
             return Expansion.tending_to((c / Value.of(2 * part.variance).sqrt()).erf())
         return radius * N.sqrt() * Expansion.tending_to(2 * _density(mpq(0), part.variance))
 
-    def acceptance(self, place: int) -> Expansion:
-        return self._acceptance(self.model.components[place], self.window.radius)
+    def acceptance(self, place: int | None = None) -> Expansion:
+        """P(E_N) under one component, or under the whole prior."""
+        if place is not None:
+            return self._acceptance(self.model.components[place], self.window.radius)
+        return sum((self.acceptance(i) * part.weight for i, part in enumerate(self.model.components)), Expansion.of(0))
+
+    def log_acceptance(self, place: int | None = None) -> Expansion:
+        chance = self.acceptance(place)
+        rate = self.model.rate() if place is None else self.model.shift_cost(self.model.components[place])
+        return Expansion.tending_to(-rate) * N if rate and self.window.side else chance.log()
 
     @cached_property
     def weights(self) -> list[Value]:
@@ -219,9 +228,29 @@ class GaussianLimitLaw:
         shares = shares_of({place: chance * parts[place].weight for place, chance in chances.items()})
         return [shares.get(place, Value.of(0)) for place in range(len(parts))]
 
-    @property
-    def variance(self) -> Value:
+    def _directing(self) -> list[tuple[Value, mpq]]:
+        """The weight and the variance of each projection that survives. Where all are the same, none needs a weight."""
         variances = [self.model.projected_variance(part) for part in self.model.components]
         if len(set(variances)) == 1:
-            return Value.of(variances[0])
-        return total(weight * variance for weight, variance in zip(self.weights, variances))
+            return [(Value.of(1), variances[0])]
+        return [(weight, variance) for weight, variance in zip(self.weights, variances) if weight]
+
+    @property
+    def variance(self) -> Value:
+        return total(weight * variance for weight, variance in self._directing())
+
+    def regime(self) -> Regime:
+        """Proposition 2, as §6.4 reads it for Gaussians."""
+        model = self.model
+        reaching = [
+            p for p in model.components if not model.shift_cost(p) and model.projected_variance(p) == p.variance
+        ]
+        if all(part.spread for part in reaching):
+            result = "co-area" if reaching else "tilt"
+        else:
+            result = "truncation" if self.window.spread is None else "reweighting"
+
+        def identify() -> tuple[Verdict, str]:
+            return Verdict.HOLDS if len({v for _, v in self._directing()}) == 1 else Verdict.REFUTED, result
+
+        return Regime.of(model.rate(), bool(reaching), identify)

@@ -116,8 +116,11 @@ class LimitLaw(Law):
         """I★ of the set that the window tends to."""
         return minimum(*(fate.rate for fate in self.contenders.values()))
 
-    def _check_lattice(self, winners: Sequence[Fate]) -> None:
-        """Refuse unless the winners' windows hold types at infinitely many N, and whenever any other window does."""
+    def _check_lattice(self, winners: Sequence[Fate], *, counted: bool = False) -> None:
+        """Refuse unless the winners' windows hold types at infinitely many N, and whenever any other window does.
+
+        With `counted`, they must also hold the same sums.
+        """
         for fate in winners:
             if not fate.recurrent:
                 raise Unidentified(
@@ -125,7 +128,8 @@ class LimitLaw(Law):
                     "constraints leave no room at an irrational level or a strict end; widen the window"
                 )
             for other in self.fates.values():
-                if other is not fate and not other.summand.keys() <= fate.summand.keys() and not fate.steady:
+                covered = other.summand.keys() <= fate.summand.keys()
+                if not covered and (not fate.steady or (counted and other in winners)):
                     raise Unidentified(
                         f"N·ε stays bounded, so the lattice of sums decides between {fate.name} and {other.name}, "
                         "which take different values, and there may be no limit; use a window with N·ε → ∞"
@@ -141,12 +145,13 @@ class LimitLaw(Law):
     @cached_property
     def survivors(self) -> dict[int, Value]:
         """The positive limiting weights, by their components' places."""
-        first, *others = self.contenders.values()
+        (first, *others), counted = self.contenders.values(), False
         if all((fate.component.step, fate.summand) == (first.component.step, first.summand) for fate in others):
             prior = {place: self.setting.prior.weights[place] for place in self.contenders}
             weights = {place: Value.of(weight / sum(prior.values())) for place, weight in prior.items()}
         elif first.reachable:
             weights = shares_of(self._weighted(self.contenders))
+            counted = not self.window.thick and not any(self.fates[place].acceptance.limit() for place in weights)
         else:
             rival = next(fate for fate in others if fate.summand != first.summand)
             raise Unidentified(
@@ -154,7 +159,7 @@ class LimitLaw(Law):
                 "Proposition 2 does not say how unreachable components share the mass"
             )
         winners = [self.fates[place] for place in weights]
-        self._check_lattice(winners)
+        self._check_lattice(winners, counted=counted)
         if self.sigma and any(fate.result != "co-area" for fate in winners):
             raise InputError(
                 "the σ-reweighted law is an alternative to the co-area law, which takes a Beta or Dirichlet prior, "
@@ -178,22 +183,28 @@ class LimitLaw(Law):
         if self.sigma:
             raise InputError("the σ-reweighted law is a law of μ, and gives the window no probability")
         if place is None:
-            terms = list(self._weighted(self.fates).values())
+            terms = self._weighted(self.fates)
         else:
-            terms = [self.fates[place].acceptance] if place in self.fates else []
-        whole = sum(terms, Expansion.of(0))
+            terms = {place: self.fates[place].acceptance} if place in self.fates else {}
+        whole = sum(terms.values(), Expansion.of(0))
         if not whole.converges():
             raise Unidentified(
-                next(each.reason for each in terms if isinstance(each, Doubtful) and not each.converges())
+                next(each.reason for each in terms.values() if isinstance(each, Doubtful) and not each.converges())
             )
-        return whole if self.window.thick or whole.size == CONSTANT else whole.bound()
+        if self.window.thick or whole.size == CONSTANT:
+            return whole
+        if self.window.side == 0 and whole.leading():
+            with suppress(Unidentified):
+                self._check_lattice(leaders := [self.fates[place] for place in shares_of(terms)])
+                return whole * leaders[0].lattice_cell
+        return whole.bound()
 
-    def log_prob(self) -> Expansion:
-        """log P(E_N), of which the paper's (25) gives the leading term where the window is unreachable."""
+    def log_acceptance(self, place: int | None = None) -> Expansion:
+        """Its logarithm, of which the paper's (25) gives the leading term where the window is unreachable."""
         with suppress(Unidentified):
-            return self.acceptance().log()
-        self._check_lattice(list(self.contenders.values()))
-        return Expansion.tending_to(-self.rate) * N
+            return self.acceptance(place).log()
+        self._check_lattice(list(self.contenders.values()) if place is None else [self.fates[place]])
+        return Expansion.tending_to(-(self.rate if place is None else self.fates[place].rate)) * N
 
     @property
     def prob(self) -> Value:

@@ -1,5 +1,8 @@
 """Proposition 2 for one model: a row of the paper's Table 1."""
 
+from __future__ import annotations
+
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from exactprob.arithmetic import Value, Verdict
@@ -39,6 +42,17 @@ class Regime(Report):
     """tilt, truncation, co-area, reweighting or unidentified"""
     notes: tuple[str, ...] = ()
 
+    @staticmethod
+    def of(rate: Value, reachable: bool, identify: Callable[[], tuple[Verdict, str]], *notes: str) -> Regime:
+        """`identify` says whether one fixed law directs the draws and which result applies, or raises Unidentified."""
+        words = ("reachable", "identity") if reachable else ("unreachable", "acts")
+        try:
+            fixed, result = identify()
+        except Unidentified as doubt:
+            return Regime(rate, *words, "unknown", "unidentified", (*notes, f"Unidentified: {doubt}."))
+        randomness = {Verdict.HOLDS: "degenerate", Verdict.REFUTED: "random"}.get(fixed, "unknown")
+        return Regime(rate, *words, randomness, result, notes)
+
     @property
     def words(self) -> tuple[str, str, str, str]:
         return self.reachability, self.projection, self.randomness, self.result
@@ -51,12 +65,10 @@ class Regime(Report):
 
 
 def regime(law: LimitLaw) -> Regime:
-    words = ("reachable", "identity") if next(iter(law.contenders.values())).reachable else ("unreachable", "acts")
-    notes = ("The window does not tend to 0, so this is about the widened set.",) * (law.window.final != 0)
-    try:
+    def identify() -> tuple[Verdict, str]:
         fates = [fate for _, fate in law.directing]
         results = {fate.result for fate in fates}
-    except Unidentified as doubt:
-        return Regime(law.rate, *words, "unknown", "unidentified", (*notes, f"Unidentified: {doubt}."))
-    randomness = {Verdict.HOLDS: "degenerate", Verdict.REFUTED: "random"}.get(same_point(fates), "unknown")
-    return Regime(law.rate, *words, randomness, results.pop() if len(results) == 1 else "reweighting", notes)
+        return same_point(fates), results.pop() if len(results) == 1 else "reweighting"
+
+    notes = ("The window does not tend to 0, so this is about the widened set.",) * (law.window.final != 0)
+    return Regime.of(law.rate, next(iter(law.contenders.values())).reachable, identify, *notes)

@@ -63,10 +63,26 @@ def test_atoms_are_reweighted_and_a_normal_prior_is_not():
     assert Model(SPREAD, "mean(x) = 1", "N^(-1/2)").value("limit(predictive_variance)").exact() == Fraction(19, 3)
 
 
+@pytest.mark.parametrize(
+    ("prior", "where", "window", "words"),
+    [
+        (ATOMS, "mean(x) = 1", "N^(-1/2)", "reachable identity random reweighting"),
+        (ATOMS, "mean(x) = 1", "N^(-1/3)", "reachable identity random truncation"),
+        (SPREAD, "mean(x) = 1", 0, "reachable identity random co-area"),
+        (ATOMS, "mean(x) = 0", 0, "unreachable acts degenerate tilt"),
+        (SPREAD, ["mean(x) = 1", "variance(x) = 2"], 0, "unreachable acts degenerate tilt"),
+        ("Normal(1, 1)/2 + Normal(2, 4)/2", "mean(x) = 0", 0, "unreachable acts unknown unidentified"),
+    ],
+)
+def test_the_regime(prior, where, window, words):
+    assert Model(prior, where, window).regime().words == tuple(words.split())
+
+
 def test_projections():
     model = Model("Normal(3, 4)", "mean(x) = 1", "N^(-1/2)")
     assert (model.projection_mean(), model.projection_variance(), model.rate()) == (1, 4, 0.5)
     assert model.value("limit(-log(prob)/N)") == 0.5
+    assert Model(ATOMS, "mean(x) = 4", "1/N").value("limit(-log(acceptance(1))/N)") == 4.5
     pinned = Model(ATOMS, ["mean(x) = 0", "mean(x^2) = 9"])
     assert (pinned.projection_variance(), pinned.limit().predictive_variance(), pinned.rate().exact()) == (
         9,

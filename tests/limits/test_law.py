@@ -128,6 +128,14 @@ def test_tied_atoms_with_one_projection_need_no_weights():
         ("Bernoulli(0)/2 + Bernoulli(1/2)/2", "mean(x) > 0", 0, "weight(2)", "1"),
         ("Dirichlet(1, 1, 0)", "min(freq) >= 0.1", ROOT, "prob", "0"),
         ("Beta(2, 2)/2 + Bernoulli(1)/2", "mean(x) = 1", ROOT, "weight(2)", "1"),
+        ("Die(3)", "mean(x) = 2", ROOT, "(N + 1)^2 - N^2 - 2*N", "1"),
+        ("Beta(2, 1)", "mean(x) = 1/4", 0, "N*prob", "1/2"),
+        ("Die(3)", ["freq(1) = 1/3", "freq(2) = 1/3", "freq(3) = 1/3"], 0, "prob", "0"),
+        ("Dirichlet(1, 1, 1)", ["mean(x) = 2", "freq(1) >= 1/4"], ROOT, "prob", "0"),
+        ("Bernoulli(1/2)/2 + Bernoulli(1)/2", "mean(x) = 1", ROOT, "-log(acceptance(1))/N", "log(2)"),
+        ("Bernoulli(1/2)", "mean(x) = sqrt(1/2)", "1/N", "block(1, 1)", "1/2"),
+        ("Die(3)", ["mean(x) = sqrt(5)", "freq(1) = 1/4"], "4/N", "block(1)", "1/4"),
+        ("Categorical(0.4, 0, 0.6)/2 + Proportional(1, 1, 20)/2", "mean(x) = 2", "2/N", "weight(1)", "1"),
     ],
 )
 def test_the_limit_of_an_expression(prior, where, window, text, limit):
@@ -171,7 +179,11 @@ def test_the_limit_of_an_expression(prior, where, window, text, limit):
         ("Die(3)", "mean(x) = 2.5", ROOT, "master_bound(delta=0.1)", "Corollary 1"),
         ("Die(3)", "mean(x) = 2.5", ROOT, "deviance_mean", "exact conditioning"),
         ("Die(3)", "mean(x) = 3", ROOT, "predict(3, given=[1])", "probability 0"),
-        ("Beta(2, 1)", "mean(x) = 1/4", 0, "N*prob", "rate of convergence"),
+        ("Beta(2, 1)", "mean(x) = 1/4", "1/(3*N)", "N*prob", "rate of convergence"),
+        (LATTICES, "mean(x) = 2", 0, "sqrt(N)*prob", "rate of convergence"),
+        (LATTICES, "mean(x) = 2", 0, "sqrt(N)*acceptance(1)", "rate of convergence"),
+        (LATTICES, "mean(x) = 2", "3/N", "weight(1)", "lattice"),
+        ("Categorical(0.5, 0, 0.5)", "mean(x) = sqrt(5)", "0.9/N", "block(1)", "may be empty"),
         ("Die(3)", "mean(x) = 2.5", ROOT, "blok(1)", "did you mean block"),
     ],
 )
@@ -184,6 +196,40 @@ def test_a_refused_lattice_really_has_no_limit():
     model = Model(LATTICES, "mean(x) = 2")
     assert model.at(1001).weight(1) == 0
     assert model.at(1000).weight(1) > 0.5
+
+
+@pytest.mark.parametrize(
+    ("prior", "where", "text"),
+    [
+        ("Die(4)", "mean([0, 4, 10, 10]) = 6", "sqrt(N)*prob"),
+        (ATOMS, "mean(x/3) = 2/3", "sqrt(N)*prob"),
+        (LATTICES, "mean(x) = 2", "sqrt(N)*acceptance(2)"),
+        ("Die(4)", ["mean(x) = 5/2", "mean(x^2) = 15/2"], "N*prob"),
+        ("Dirichlet(2, 1, 3/2)", "mean([0, 4, 10]) = 4", "N*prob"),
+    ],
+)
+def test_exact_conditioning_counts_the_lattice_of_sums(prior, where, text):
+    assert float(Model(prior, where).at(600).value(f"{text}/limit({text})")) == pytest.approx(1, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("prior", "where", "text"),
+    [
+        ("Beta(1/2, 1/2)", "1/4 <= mean(x) <= 3/4", "limit(block(1)) - 1/2"),
+        ("Dirichlet(1/2, 1/3, 1/2)", "1.5 <= mean(x) <= 2.5", "limit(predictive_mean) - 2"),
+        ("Dirichlet(1/2, 1/3, 1/4)", "mean(x) >= 2.5", "limit(1 - block(1) - block(2) - block(3))"),
+        ("Dirichlet(1/2, 1/3, 1/3, 1/2)", "mean(x) = 2.5", "limit(block(1, 2) - block(4, 3))"),
+    ],
+)
+def test_fractional_shapes_keep_their_identities(prior, where, text):
+    assert Model(prior, where).value(text).exact() == 0
+
+
+def test_the_sigma_law_is_the_same_however_the_level_is_written():
+    prior = "Dirichlet(1, 1, 0)/2 + Dirichlet(0, 1, 1)/2"
+    model = Model(prior, ["mean([0, 3, 1]) >= 2", "mean([0, 30, 10]) <= 20"], ROOT)
+    # The densities at the level are 1/3 and 1/2, and the standard deviations are √2 and 1.
+    assert model.value("sigma_limit(weight(1))").decimal(9) == model.value("1/(1 + 3/sqrt(8))").decimal(9)
 
 
 def test_too_much_work_is_refused_before_it_starts():
