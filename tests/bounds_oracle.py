@@ -1,13 +1,14 @@
 """The terms and steps of the master inequality by sums over whole sequences, in mpmath.
 
-P• and P★ are taken as given, since the projection has its own oracle. Nothing else is shared with the package.
+It shares no code with the package. P• and P★ come from there, and are used only once the vertices confirm them.
 """
 
 from fractions import Fraction
-from itertools import product
+from itertools import combinations, product
 from math import prod
 
 import mpmath
+from flint import fmpq, fmpq_mat
 
 mp = mpmath.mp.clone()
 mp.dps = 120
@@ -37,10 +38,48 @@ def least_type(types, mu):
     return min(types, key=lambda counts: (prod((n / p) ** n for n, p in zip(counts, mu) if n), [-n for n in counts]))
 
 
+def vertices(naive, radius):
+    """Of the laws on μ's letters that meet the closed conditions, widened by a radius that is cut to 120 digits."""
+    mu, radius = naive.components[0][1], Fraction(*map(int, mpmath.libmp.to_rational(radius._mpf_)))
+    letters = [x for x, p in enumerate(mu) if p]
+    units = [[Fraction(x == y) for x in range(len(mu))] for y in range(len(mu))]
+    sides = {(*(unit[x] for x in letters), 0) for unit in units}
+    for _, g, relation, level in naive.conditions:
+        for row, sign in product([g] if g else units, {"=": (1, -1), ">": (1,), "<": (-1,)}[relation[0]]):
+            sides.add((*(sign * row[x] for x in letters), sign * level - radius))
+    sides = [[fmpq(a.numerator, a.denominator) for a in side] for side in sides]
+    slack = fmpq(1, 10**100)
+    for chosen in combinations(sides, len(letters) - 1):
+        system = [[1] * (len(letters) + 1), *chosen]
+        if (matrix := fmpq_mat([row[:-1] for row in system])).det():
+            point = matrix.solve(fmpq_mat([row[-1:] for row in system])).entries()
+            if all(sum(a * q for a, q in zip(side, point)) + slack >= side[-1] for side in sides):
+                masses = {x: mp.mpf(int(q.p)) / int(q.q) for x, q in zip(letters, point)}
+                yield [masses.get(x, 0) for x in range(len(mu))]
+
+
+def is_projection(law, naive, radius):
+    """Whether the law meets the conditions, and D(·‖μ) falls toward no vertex. By convexity it is then the least."""
+    mu = naive.components[0][1]
+    for _, g, relation, level in naive.conditions:
+        for mean in [mp.fdot(map(real, g), law)] if g else law:
+            gap = mean - real(level)
+            if {"=": abs(gap), ">": -gap, "<": gap}[relation[0]] > radius + TIE:
+                return False
+    return abs(mp.fsum(law) - 1) < TIE and all(
+        all(p or q < TIE for p, q in zip(law, vertex))
+        and mp.fsum((q - p) * mp.log(p / real(weight)) for p, q, weight in zip(law, vertex, mu) if p) > -TIE
+        for vertex in vertices(naive, radius)
+    )
+
+
 class NaiveBounds:
     """For a `models.Naive` with one baseline."""
 
     def __init__(self, naive, bullet, star, m, delta=None):
+        self.epsilon = mp.sqrt(real(Fraction(naive.radius_squared)))
+        assert is_projection(bullet, naive, self.epsilon)
+        assert is_projection(star, naive, mp.zero)
         self.naive, self.bullet, self.star, self.m = naive, bullet, star, m
         self.mu, self.N, self.k = naive.components[0][1], naive.N, len(naive.alphabet)
         self.types, self.blocks = naive.types(), list(product(range(self.k), repeat=m))
@@ -62,7 +101,7 @@ class NaiveBounds:
         return tv(self.law(counts), self.bullet) > self.delta + TIE
 
     def queries(self):
-        N, m, k, epsilon = self.N, self.m, self.k, mp.sqrt(real(Fraction(self.naive.radius_squared)))
+        N, m, k, epsilon = self.N, self.m, self.k, self.epsilon
         C = mp.exp(N * (divergence(self.law(self.witness), self.mu) - self.rate))
         C0 = tv(self.bullet, self.star) / epsilon if epsilon else mp.mpf(0)
         terms = {

@@ -2,8 +2,8 @@ import random
 from fractions import Fraction
 
 import pytest
-from bounds_oracle import TIE, NaiveBounds, digits, mp, real
-from models import random_model
+from bounds_oracle import TIE, NaiveBounds, digits, is_projection, mp, real
+from models import Condition, Naive, random_model
 
 import exactprob as ep
 from exactprob.projection import Infeasible
@@ -61,6 +61,14 @@ def test_every_term_and_step_agrees_with_sums_over_sequences(batch):
     assert len(cases) > 15
     for case in cases:
         compare(*case)
+
+
+def test_the_oracle_takes_no_law_but_the_projection():
+    mean = Condition("", (1, 2, 3), ">=", Fraction(17, 7))
+    naive = Naive({}, (1, 2, 3), [(1, [Fraction(1, 3)] * 3, 0)], [mean], 0, 1)
+    for move in (0, 0, 0), (1, -2, 1), (-1, 2, -1), (0, -1, 1), (0, 1, -1):
+        law = [mp.mpf(n) / 7 + d * mp.mpf(10) ** -40 for n, d in zip((1, 2, 4), move)]
+        assert is_projection(law, naive, mp.zero) == (not any(move))
 
 
 def test_the_constants_of_the_coin_by_hand():
