@@ -115,9 +115,13 @@ class BoundQueries(EnsembleQueries):
         return Check(terms, digits, thorough=thorough)
 
     def bound_below(self, target: object, m: object, delta: object = None, C: object = None, C0: object = None) -> bool:
-        """Whether `master_bound` is below the target, with no more work than it takes to tell."""
-        terms = self._terms("master_bound", m, delta, C, C0)
-        return terms.below(read_real(target, "the target", {"N": Value.of(self.N), "m": Value.of(terms.m)}))
+        """Whether `master_bound` is below the target, with no more work than it takes to tell.
+
+        An empty window has no bound, and neither has a horizon that is shorter than the block.
+        """
+        size, terms = self._block_size(m), self._terms("master_bound", m, delta, C, C0)
+        level = read_real(target, "the target", {"N": Value.of(self.N), "m": Value.of(size)})
+        return size <= self.N and terms.below(level)
 
     def witness(self) -> Witness:
         """The type that gives C, and whether its divergence is proved least. It is the same on every run."""

@@ -12,7 +12,7 @@ from operator import gt
 
 from gmpy2 import comb, mpq, mpz
 
-from exactprob.arithmetic import Value, minimum
+from exactprob.arithmetic import Value, maximum, minimum, total
 from exactprob.bounds.window import Type, Window
 from exactprob.model import Row, Slab, reduced
 from exactprob.progress import track
@@ -32,6 +32,7 @@ class BadSet:
 
     def __init__(self, window: Window, delta: Value) -> None:
         self.window, self.delta, self.N, self.k = window, delta, window.N, len(window.mu)
+        self._bits = 128 + self.N.bit_length()
         self._thresholds: dict[Letters, int] = {}
 
     @cached_property
@@ -64,6 +65,20 @@ class BadSet:
             return all(map(unreachable, self._sets()))
         return (minimum(*self.window.centre) + self.delta).ball(128) >= 1
 
+    @cached_property
+    def everything(self) -> bool:
+        """Whether it is proved, without a sum, that no type is good: δ is below the cost of rounding P• to any type.
+
+        Write N·P• as floors plus fractions f, which add up to r, and a type as the same floors plus whole numbers e.
+        For any t in [0, 1], N·TV = Σ (e - f)⁺ >= (1 - t)·r - Σ (f - t)⁺. The best t is the r-th largest fraction.
+        """
+        fractions = [mass * self.N - floor for mass, floor in zip(self.window.centre, self._floors)]
+        if not (r := self.N - sum(self._floors)):
+            return False
+        t = sorted(fractions, key=lambda f: f.ball(self._bits).mid())[-r]
+        least = (1 - t) * r - total(maximum(f - t, 0) for f in fractions)
+        return (least - self.delta * self.N).ball(self._bits) > 0
+
     def _beyond(self, letters: Letters) -> Value:
         """The probability, given the window, that Q(A) - P•(A) > δ."""
         g = self.window.spelled(tuple(int(x in letters) for x in range(self.k)))
@@ -81,6 +96,8 @@ class BadSet:
         ensemble = self.window.ensemble
         if self.empty:
             return Value.of(0)
+        if self.everything:
+            return Value.of(1)
         if self.k == 2:
             return self._beyond((0,)) + self._beyond((1,))
         cost, method = min(
@@ -106,13 +123,13 @@ class BadSet:
         )
 
     def by_listing(self) -> Value:
-        bad = everything = mpz(0)
+        bad = whole = mpz(0)
         pairs = weighted_types(self.window.problem).pairs()
         for counts, weight in track(pairs, int(self.window.size), "types"):
-            everything += weight
+            whole += weight
             if counts in self:
                 bad += weight
-        return Value.of(mpq(bad, everything))
+        return Value.of(mpq(bad, whole))
 
     @cached_property
     def _strides(self) -> list[int]:

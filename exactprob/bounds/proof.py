@@ -94,13 +94,14 @@ class Proof:
         terms, split = self.terms, self.tv_split
         for beta in self._bad_masses():
             bound = beta.through(terms.good_set_term.__add__)
-            steps = [
-                Step.judged("Lemma 3", "bad_mass", beta, "≤", terms.bad_set_term, probability=True),
-                Step.judged("(18)", "tv_split", split, "≤", bound, probability=True),
-            ]
-            if all(step.verdict is not Verdict.UNDECIDED for step in steps):
+            lemma = Step.judged("Lemma 3", "bad_mass", beta, "≤", terms.bad_set_term, probability=True)
+            average = Step.judged("(18)", "tv_split", split, "≤", bound, probability=True)
+            if Verdict.UNDECIDED not in (lemma.verdict, average.verdict):
                 break
-        return steps
+        if average.verdict is Verdict.UNDECIDED and not (split.known and beta.known):
+            # (18) has no constant to test, and (19) is judged without it. Only its own proof could settle it here.
+            average = average._replace(verdict=None)
+        return [lemma, average]
 
     @cached_property
     def rounding(self) -> mpq:
@@ -138,8 +139,8 @@ class Proof:
             step = step.ending(rest if rest.holds else at_most(self.tv_total, step.bound), probability=True)
         yield step
 
-    def named(self, verdict: Verdict) -> list[str]:
-        """The steps with this verdict."""
+    def named(self, verdict: Verdict | None) -> list[str]:
+        """The steps with this verdict or, for None, those that are not checked."""
         return [name for name, step in self.steps.items() if step.verdict is verdict]
 
     @property

@@ -17,7 +17,7 @@ from exactprob.errors import LimitError, Undecided
 
 DIGITS = 6
 
-BRIEF = "Checked: Lemmas 1 to 3, (18), (19) and Csiszár's bound. One N adds the steps over types."
+BRIEF = "Checked: Lemmas 1 to 3, (19) and, where in reach, (18) and Csiszár. One N adds the steps over types."
 """What a check covers when it is not thorough."""
 
 _ROUGH_DIGITS = 3
@@ -108,15 +108,26 @@ class Check(Proof, Report):
             blame = f"your own constant {' and your '.join(constants)} fails in" if constants else "refuted:"
             return f"{blame} {_listed(refuted)}"
         if undecided := self.named(Verdict.UNDECIDED):
-            return f"the proved bounds do not decide {_listed(undecided)}; a higher --max-cost may"
+            if self._bounded:
+                return f"the proved bounds do not decide {_listed(undecided)}; a higher --max-cost may"
+            return f"the limit of precision does not decide {_listed(undecided)}"
         return None
+
+    @property
+    def _bounded(self) -> list[str]:
+        """The quantities that are out of reach."""
+        return list({step.quantity: None for step in self.steps.values() if step.true and not step.true.known})
+
+    def _unchecked(self) -> str | None:
+        names = [name for name in self.named(None) if self.steps[name].true]
+        return f"too much is out of reach to check {_listed(names)}" if names else None
 
     def summary(self) -> Summary:
         numbers: list[Range | Value] = [self.tv_total, self.csiszar_bound, self.terms.master_bound, self.terms.C]
         total, csiszar, master, constant = map(self._cell, numbers)
-        verdict = self.verdict
+        verdict, note = self.verdict, self._failure() or self._unchecked()
         return Summary(
-            self.terms.N, str(verdict), verdict.status, total, csiszar, master, constant, self.dominant, self._failure()
+            self.terms.N, str(verdict), verdict.status, total, csiszar, master, constant, self.dominant, note
         )
 
     def _setting(self) -> Iterator[str]:
@@ -155,7 +166,7 @@ class Check(Proof, Report):
 
     def _ratio(self, step: Step) -> Cell:
         """Of a range, only the end that the verdict rests on."""
-        if (ratio := step.ratio) is None:
+        if step.verdict is None or (ratio := step.ratio) is None:
             return None
         if not (ball := ratio.most.ball(128)).is_zero() and ball < arb(_SLIGHT):
             return f"≤ {_SLIGHT}"
@@ -172,12 +183,13 @@ class Check(Proof, Report):
 
     def _notes(self) -> Iterator[str]:
         yield _coverage(self.types) if self.types else BRIEF
-        bounded = {step.quantity: None for step in self.steps.values() if step.true and not step.true.known}
-        if bounded and self.types:
-            yield f"Past the limit of cost, and so given by proved bounds: {_listed(list(bounded))}."
+        if self.types and self._bounded:
+            yield f"Past the limit of cost (--max-cost), and so given by proved bounds: {_listed(self._bounded)}."
+        if self.types and self.types.coupled:
+            yield "The bounds on TV(L_Q, ·) come from the coupling that proves (10), so they are no test of it."
         yield _STATEMENTS
-        if failure := self._failure():
-            yield f"{failure[0].upper()}{failure[1:]}."
+        for remark in filter(None, (self._unchecked(), self._failure())):
+            yield f"{remark[0].upper()}{remark[1:]}."
 
     def tables(self) -> list[Table]:
         columns = ["step", "quantity", "true value", "is", "bound", "ratio", "verdict"]

@@ -26,6 +26,7 @@ def test_both_methods_and_all_bounds_agree_with_a_sum_over_types():
         beta, terms = sum(far) / sum(types.values()), Terms(horizon.law, Choices(delta=ep.Value.of(delta)))
         assert terms.bad_set.by_listing().exact() == terms.bad_set.by_series().exact() == beta, naive
         assert terms.bad_set.empty == (beta == 0), naive
+        assert beta == 1 or not terms.bad_set.everything, naive
         assert terms.bad_mass_at_least(terms.deficit) <= beta <= terms.bad_mass_at_most(terms.deficit), naive
         assert len(terms.window.letters) == 1 or all(part <= beta for part in terms.bad_set.parts()), naive
         between += 0 < beta < 1
@@ -79,3 +80,11 @@ def test_out_of_reach_the_refusal_gives_proved_bounds():
 def test_no_bad_type_is_exactly_zero_at_any_horizon():
     assert ep.Model("Die(3)", ["freq(1) = 1/2", "freq(2) = 1/3"], "1/N").at(10**18).bad_mass().exact() == 0
     assert ep.Model("Die(100)", "mean(x) = 60").at(50).bad_mass().exact() == 0
+
+
+def test_no_good_type_is_exactly_one_at_any_horizon():
+    assert DICE.at(10**18).bad_mass(delta="1/(10*N)").exact() == 1
+    # The types nearest to the uniform law use 10 letters, and lie at 9/10.
+    few = ep.Model("Die(100)").at(10)
+    assert few.bad_mass(delta="9/10 - 10^-20").exact() == 1
+    assert not Terms(few.law, Choices(delta=ep.Value.of(0.9))).bad_set.everything

@@ -78,9 +78,17 @@ def test_a_refuted_constant_is_named(check):
 
 
 def test_bounds_that_do_not_decide_exit_3(check):
-    status, out, _ = check("--model brandeis -N 10^6 -m 5 --delta 10^-4 --max-cost 1e-9")
+    status, out, _ = check("--model brandeis -N 10^6 -m 5 --C 10^-30 --max-cost 1e-9")
     assert status == 3
-    assert "do not decide (18)" in out
+    assert "do not decide Lemma 2" in out
+
+
+def test_a_step_without_constants_that_is_out_of_reach_is_named_as_not_checked(check):
+    arguments = "--model brandeis -m 5 --delta 10^-4 --max-cost 1e-9"
+    status, out, _ = check(f"{arguments} -N 10^6")
+    assert (status, re.findall(r"^(\S+) .* not checked$", out, re.MULTILINE)) == (0, ["(18)", "Csiszár"])
+    assert "out of reach to check (18) and Csiszár" in out
+    assert "out of reach to check (18) and Csiszár" in check(f"{arguments} -N 10^6,10^7 --format csv")[1]
 
 
 def test_the_first_horizon_below_a_target(check):
@@ -92,7 +100,8 @@ def test_the_first_horizon_below_a_target(check):
     assert check("--model bernoulli -N 25..100 -m 5 --target 1")[1].split()[-1] == "none"
 
 
-def test_a_target_passes_over_empty_windows(check):
+def test_a_target_passes_over_empty_windows_and_horizons_shorter_than_the_block(check):
+    assert "N = 5," in check("--model bernoulli -N 1..9 -m 5 --target 100")[1]
     out = check('--prior Bernoulli(1/5) --where "mean(x) = 4/5" -m 1 -N 101..200 --C 1 --target 1')[1]
     assert "N = 105," in out
 
