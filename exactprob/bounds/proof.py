@@ -51,8 +51,7 @@ class Proof:
 
     @cached_property
     def tv_split(self) -> Range:
-        terms = self.terms
-        return Range.reached(lambda: terms.tv_split, lambda: (0, minimum(terms.csiszar_split(self.deficit.most), 1)))
+        return Range.reached(lambda: self.terms.tv_split, lambda: (0, minimum(self.csiszar_split.most, 1)))
 
     @cached_property
     def tv_window(self) -> Range:
@@ -70,8 +69,12 @@ class Proof:
         )
 
     @cached_property
+    def csiszar_split(self) -> Range:
+        return self.deficit.through(self.terms.csiszar_split)
+
+    @cached_property
     def csiszar_bound(self) -> Range:
-        split, window = self.deficit.through(self.terms.csiszar_split), self.tv_window
+        split, window = self.csiszar_split, self.tv_window
         if split.known and window.known:
             return Range.of(window.most + split.most)
         return Range(window.least + split.least, window.most + split.most)
@@ -135,7 +138,7 @@ class Proof:
         # The two sides share tv_window, which may be far larger than their difference. By the triangle inequality it
         # is enough to compare the rest. A distance that is out of reach was bounded by this very inequality.
         if self.tv_split.known:
-            rest = at_most(self.tv_split, self.deficit.through(terms.csiszar_split))
+            rest = at_most(self.tv_split, self.csiszar_split)
             step = step.ending(rest if rest.holds else at_most(self.tv_total, step.bound), probability=True)
         yield step
 

@@ -79,7 +79,8 @@ class Check(Proof, Report):
     """The master inequality and each step of its proof at one N. See `verdict`, `steps` and `hypotheses`."""
 
     def __init__(self, terms: Terms, digits: int = DIGITS, *, thorough: bool = True) -> None:
-        Value.of(1).decimal(digits)  # refuses bad digits before any work
+        if digits != DIGITS:
+            Value.of(1).decimal(digits)  # refuses bad digits before any work
         super().__init__(terms, thorough=thorough)
         self.digits = digits
 

@@ -1,8 +1,8 @@
 """The steps that hold type by type: (6), (8), (10) and the good-set term."""
 
 import math
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from itertools import combinations_with_replacement, islice
@@ -40,18 +40,10 @@ def _far_types(window: Window, start: Type, radius: int) -> Iterator[Type]:
                 yield combination((1, length), (start, move))
 
 
-def _worst(steps: Iterable[Step]) -> Step | None:
-    """A step that fails if there is one, and otherwise the one that comes closest to its bound."""
-
-    def closeness(step: Step) -> tuple[bool, bool, object]:
-        ratio = step.ratio
-        return (
-            step.verdict is Verdict.REFUTED,
-            step.verdict is Verdict.UNDECIDED,
-            ratio.most.ball(128).mid() if ratio else 0,
-        )
-
-    return max(steps, key=closeness, default=None)
+def _closeness(step: Step) -> tuple[bool, bool, object]:
+    """A step that fails comes first, and then the one that is closest to its bound."""
+    ratio, verdict = step.ratio, step.verdict
+    return verdict is Verdict.REFUTED, verdict is Verdict.UNDECIDED, ratio.most.ball(128).mid() if ratio else 0
 
 
 class TypeSteps:
@@ -131,9 +123,10 @@ class TypeSteps:
 
     def steps(self) -> list[Step]:
         """Each step at the type where it is closest to failing."""
-        found: dict[str, list[Step]] = {}
+        found: defaultdict[str, list[Step]] = defaultdict(list)
         for counts in track(self.types, len(self.types), "types"):
             for step in self._at(counts):
-                found.setdefault(step.name, []).append(step)
-        unchecked = Step("good set", "TV(L_Q, P•^m)", None, "≤", Range.of(self.terms.good_set_term), None)
-        return [_worst(steps) or unchecked for steps in {**found, "good set": found.get("good set", [])}.values()]
+                found[step.name].append(step)
+        if not self.good:
+            found["good set"] = [Step("good set", "TV(L_Q, P•^m)", None, "≤", Range.of(self.terms.good_set_term), None)]
+        return [max(steps, key=_closeness) for steps in found.values()]
