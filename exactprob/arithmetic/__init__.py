@@ -4,6 +4,7 @@ from exactprob.arithmetic.balls import Ball
 from exactprob.arithmetic.convert import (
     MAX_EXACT_BITS,
     Rational,
+    coprime,
     dyadic,
     endpoints,
     magnitude,
@@ -37,6 +38,7 @@ __all__ = [
     "Verdict",
     "algebraic",
     "certified_together",
+    "coprime",
     "decimal_latex",
     "dyadic",
     "endpoints",

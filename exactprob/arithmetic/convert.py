@@ -122,6 +122,11 @@ def to_fraction(q: Rational) -> Fraction:
     return Fraction(_Reduced(int(q.numerator), int(q.denominator)))  # type: ignore[call-overload]
 
 
+def coprime(top: int | mpz, bottom: int | mpz) -> mpq:
+    """top/bottom without the gcd that mpq(top, bottom) would take. Requires lowest terms, and bottom > 0."""
+    return mpq(Fraction(_Reduced(int(top), int(bottom))))  # type: ignore[call-overload]
+
+
 def to_fmpq(q: Rational) -> fmpq:
     return fmpq(int(q.numerator), int(q.denominator))
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from exactprob.errors import InputError, LimitError, unknown
@@ -65,10 +66,15 @@ class Plan(NamedTuple):
     engine: Engine
     cost: Cost
 
+    def price(self) -> float:
+        """The seconds, with a handicap for balls: exact masses also settle ties, and serve every precision."""
+        return self.cost.seconds if self.engine.exact else 1.5 * self.cost.seconds + 1e-3
+
 
 def _estimate(engine: Engine, problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost | None:
     try:
-        return engine.cost(problem, blocks, bits) if engine.exact or bits else None
+        cost = engine.cost(problem, blocks, bits) if engine.exact or bits else None
+        return cost and Cost(float(cost.seconds), float(cost.bytes))
     except OverflowError:
         return Cost(math.inf)
 
@@ -77,20 +83,14 @@ def plans(problem: Problem, blocks: Sequence[Block], bits: int | None, planning:
     """The engines that apply, the preferred one first."""
     engines = [ENGINES[planning.engine]] if planning.engine else ENGINES.values()
     found = [Plan(engine, cost) for engine in engines if (cost := _estimate(engine, problem, blocks, bits))]
-    return sorted(found, key=lambda p: (not planning.fits(p.cost), p.engine.name in planning.avoid, p.cost.seconds))
+    return sorted(found, key=lambda p: (not planning.fits(p.cost), p.engine.name in planning.avoid, p.price()))
 
 
-def solve(problem: Problem, blocks: Sequence[Block], bits: int | None, planning: Planning) -> tuple[Plan, Masses]:
-    """The masses by the cheapest engine that fits: exact where `bits` is None, and otherwise exact or as balls."""
-    candidates, setback = plans(problem, blocks, bits, planning), None
-    for plan in candidates:
-        if planning.fits(plan.cost):
-            try:
-                return plan, plan.engine.solve(problem, blocks, bits)
-            except LimitError as error:
-                setback = error
-    if setback:
-        raise setback
+def admitted(problem: Problem, blocks: Sequence[Block], bits: int | None, planning: Planning) -> list[Plan]:
+    """The plans that fit, the preferred one first. If there is none, the refusal says what would fit."""
+    candidates = plans(problem, blocks, bits, planning)
+    if fitting := [plan for plan in candidates if planning.fits(plan.cost)]:
+        return fitting
     if not candidates:
         if planning.engine and not (bits or ENGINES[planning.engine].exact):
             raise LimitError(f"the engine {planning.engine} gives digits, and no exact values")
@@ -103,3 +103,12 @@ def solve(problem: Problem, blocks: Sequence[Block], bits: int | None, planning:
         advice = "ask for digits instead of --exact, try a smaller N"
     engine, cost = min(candidates, key=lambda plan: plan.cost.seconds)
     raise planning.refusal(cost, f"the {'sum' if bits else 'exact sum'} at N = {problem.N} ({engine.name})", advice)
+
+
+def solve(problem: Problem, blocks: Sequence[Block], bits: int | None, planning: Planning) -> tuple[Plan, Masses]:
+    """The masses by the cheapest engine that fits: exact where `bits` is None, and otherwise exact or as balls."""
+    *earlier, last = admitted(problem, blocks, bits, planning)
+    for plan in earlier:
+        with suppress(LimitError):
+            return plan, plan.engine.solve(problem, blocks, bits)
+    return last, last.engine.solve(problem, blocks, bits)

@@ -1,22 +1,48 @@
 """The masses of one problem's window, as Values that run an engine when they are first needed."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 from flint import arb
-from gmpy2 import mpq
+from gmpy2 import gcd, mpq, mpz
 
-from exactprob.arithmetic import Ball, Enclosed, Value, size, to_arb
-from exactprob.model import Block, Problem
+from exactprob.arithmetic import Ball, Enclosed, Rational, Value, coprime, size, to_arb
+from exactprob.model import Block, Problem, block_size
 from exactprob.sums.engine import Masses
+from exactprob.sums.exact.scales import writing_cost
+from exactprob.sums.exact.weights import sum_range
 from exactprob.sums.feasibility import holds_a_type
-from exactprob.sums.planner import Plan, Planning, solve
+from exactprob.sums.planner import Plan, Planning, admitted, solve
 
 _REDUCED_BITS = 1 << 13
 """Up to this size, a ratio of exact masses is reduced even when only its digits are asked for."""
 
+_SHORT_LAW = 13
 _KEPT_BLOCKS = 100_000
+
+_QUICKLY_WRITTEN = 10_000
+"""Up to this N, no exact probability costs much more than its sum."""
+
+
+def _fractions(masses: Mapping[Block, Rational], whole: Rational) -> dict[Block, mpq]:
+    """Each mass over a positive whole, for the price of one large gcd. One each could cost more than the sum did.
+
+    With T the whole's numerator, gcd(p, T) divides G = gcd(Π p mod T, T), which is usually small.
+
+    >>> _fractions({((0, 1),): 10**3000, ((1, 1),): 0, ((2, 1),): 15 * 10**2999}, 6 * 10**3000)
+    {((0, 1),): mpq(1,6), ((1, 1),): mpq(0,1), ((2, 1),): mpq(1,4)}
+    """
+    total, tops = whole.numerator, [mass.numerator for mass in masses.values() if mass]
+    if len(tops) < 2 or size(total) <= _REDUCED_BITS:
+        return {block: mpq(mass) / whole for block, mass in masses.items()}
+    shared = gcd(reduce(lambda so_far, top: so_far * top % total, tops, mpz(1)), total)
+
+    def fraction(mass: Rational) -> mpq:
+        common = gcd(mass.numerator, shared if mass else total)
+        return coprime(mass.numerator // common, total // common) * mpq(whole.denominator, mass.denominator)
+
+    return {block: fraction(mass) for block, mass in masses.items()}
 
 
 class _Run(NamedTuple):
@@ -33,10 +59,18 @@ class WindowSums:
         """The engines that have run."""
         self._runs: dict[Block, _Run] = {}
         self._ratios: dict[Block, Value] = {(): Value.of(1)}
+        self._fractions: dict[Block, mpq] = {}
 
-    @property
+    @cached_property
     def certain(self) -> bool:
-        return not (self.problem.rows or self.problem.bounds)
+        """Whether every type that the prior allows is in the window. Only an urn can make a constraint idle."""
+        N, step, weights, rows, bounds = problem = self.problem
+        if step >= 0:
+            return not (rows or bounds)
+        undrawn = sum(weights) - N
+        return all(lo <= max(w - undrawn, 0) and min(w, N) <= hi for w, (lo, hi) in zip(weights, bounds)) and all(
+            lo <= extreme <= hi for g, lo, hi in rows for extreme in sum_range(problem, g)
+        )
 
     @cached_property
     def _feasible(self) -> bool | None:
@@ -58,15 +92,21 @@ class WindowSums:
             return mass if mass.sign() == 0 else mass * Value.of(scale).formula.ball(bits)
 
         def exact() -> Value:
+            if not (self._feasible or self._answer((), [], None).masses[()]):
+                return Value.of(0)
+            if (N := self.problem.N) > _QUICKLY_WRITTEN:
+                admitted(self.problem, [()], None, self.planning)
+                work = f"writing out the exact probability at N = {N}"
+                self.planning.admit(writing_cost(self.problem), work, "ask for digits instead of --exact")
             masses, scale = self._answer((), [], None)
-            return Value.of(scale) * masses[()] if masses[()] else Value.of(0)
+            return Value.of(scale) * masses[()]
 
         return Value.certified(enclose, exact)
 
     def ratios(self, blocks: Sequence[Block]) -> list[Value]:
         """P(window | block) / P(window) for each block, all from one run. Requires a window that is not empty."""
         if len(self._ratios) > _KEPT_BLOCKS:
-            self._runs, self._ratios = {}, {(): Value.of(1)}
+            self._runs, self._fractions, self._ratios = {}, {}, {(): Value.of(1)}
         batch = [block for block in dict.fromkeys(blocks) if block not in self._ratios]
         for block in batch:
             self._ratios[block] = self._ratios[()] if self.certain else self._ratio(block, batch)
@@ -85,7 +125,12 @@ class WindowSums:
 
         def exact() -> mpq:
             masses = self._answer(block, batch, None).masses
-            return mpq(masses[block]) / masses[()]
+            if block not in self._fractions:
+                # The rest of a short law is likely to be asked for next.
+                law = [each for each in masses if block_size(each) == block_size(block)] if len(masses) < 100 else []
+                wanted = {block, *batch, *law} if len(law) <= _SHORT_LAW else {block, *batch}
+                self._fractions |= _fractions({each: masses[each] for each in wanted if each in masses}, masses[()])
+            return self._fractions[block]
 
         return Value.certified(enclose, exact)
 

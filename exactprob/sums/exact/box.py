@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import combinations, pairwise
+from itertools import accumulate, combinations, pairwise
 from operator import add, mul, sub
 from typing import NamedTuple
 
@@ -39,6 +39,12 @@ class Region(NamedTuple):
         """The least or the most counts, whichever add up nearer to N, and the sign and number of steps left."""
         above, below = self.N - sum(self.box.least), sum(self.box.most) - self.N
         return (self.box.least, 1, above) if above <= below else (self.box.most, -1, below)
+
+    def filled(self) -> list[int]:
+        """Counts of the box that add up to N: the letters are filled in turn."""
+        above = self.N - sum(self.box.least)
+        placed = accumulate(self.box.widths(), lambda so_far, width: min(so_far + width, above), initial=0)
+        return [least + after - before for least, (before, after) in zip(self.box.least, pairwise(placed))]
 
 
 def combined(multipliers: Sequence[int], windows: Sequence[Row]) -> tuple[int, int]:

@@ -6,19 +6,14 @@ from itertools import accumulate, product
 from operator import mul
 from typing import NamedTuple
 
-from flint import fmpz_mat
 from gmpy2 import mpq
 
-from exactprob.arithmetic import rational
 from exactprob.model import Problem, Row
 from exactprob.sums.exact.box import combined
+from exactprob.sums.exact.coordinates import Span, coordinates_of, spans_in, whole_span
+from exactprob.sums.feasibility.lattice import combination
 
 Vector = Sequence[int]
-
-
-def _whole(lo: mpq, hi: mpq) -> tuple[int, int]:
-    """The first and the last integer of an interval."""
-    return -int(-lo // 1), int(hi // 1)
 
 
 class Chart(NamedTuple):
@@ -36,56 +31,26 @@ class Chart(NamedTuple):
     """How far the window lies from the line of each slope. No draw leads back toward those lines."""
     cells: float
     """About how many points are kept."""
-    ranges: list[range]
+    box: list[Span]
     """For each coordinate after the level, the values that it can take in the window."""
     strides: Vector
     """What each of those coordinates adds to the place."""
-    rows: Sequence[Vector]
+    rows: Sequence[tuple[int, ...]]
     """Each row's g - g[origin], as a combination of the coordinates."""
 
     def kept(self, s: int) -> tuple[int, int]:
         """The first and last place of level s that draws can reach, and from which they can reach the window."""
         low, high = self.slopes[0] * s, self.slopes[1] * s
-        return _whole(max(low, high - self.reaches[1]), min(high, low + self.reaches[0]))
+        return whole_span(max(low, high - self.reaches[1]), min(high, low + self.reaches[0]))
 
-    def stretches(self, s: int, window: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int]]:
-        """The places of level s at which each row's sum lies in its window, as ranges that may be empty."""
-        for outer in product(*self.ranges[1:]):
-            first, last = self.ranges[0].start, self.ranges[0].stop - 1
-            for (rise, slope, *rest), (lo, hi) in zip(self.rows, window):
-                value = rise * s + sum(map(mul, rest, outer))
-                if slope:
-                    below, above = (value - lo, hi - value) if slope > 0 else (hi - value, value - lo)
-                    first, last = max(first, -(below // abs(slope))), min(last, above // abs(slope))
-                elif not lo <= value <= hi:
-                    break
-            else:
-                base = sum(map(mul, self.strides[1:], outer))
-                yield base + first, base + last
-
-
-def _expressed(vectors: Sequence[Vector], basis: Sequence[Vector]) -> list[list[mpq]]:
-    """Vectors as combinations of independent ones that span them."""
-    matrix = fmpz_mat(basis)
-    solution = (matrix * matrix.transpose()).solve(matrix * fmpz_mat(vectors).transpose())
-    return [list(map(rational, column)) for column in zip(*solution.tolist())]
+    def stretches(self, s: int, window: Sequence[Span]) -> Iterator[Span]:
+        """The places of level s at which each row's sum lies in its window."""
+        rows = [Row(row[1:], lo - row[0] * s, hi - row[0] * s) for row, (lo, hi) in zip(self.rows, window)]
+        return spans_in(self.box, rows, self.strides)
 
 
 def _from(origin: int, values: Vector) -> list[int]:
     return [value - values[origin] for value in values]
-
-
-def _combination(multipliers: Vector, vectors: Sequence[Vector]) -> list[int]:
-    return [sum(map(mul, multipliers, column)) for column in zip(*vectors)]
-
-
-def _coordinates(rows: Sequence[Row]) -> list[list[int]]:
-    """A short basis of the whole-valued functions of a letter that the rows determine, up to constants."""
-    points = list(zip(*(_from(0, row.g) for row in rows)))
-    basis = [list(map(int, vector)) for vector in fmpz_mat(points).hnf().tolist() if any(vector)]
-    functions = [list(map(int, values)) for values in zip(*_expressed(points, basis))]
-    centred = fmpz_mat([[len(f) * value - total for value in f] for f in functions for total in [sum(f)]])
-    return [_combination(list(map(int, row)), functions) for row in centred.lll(True)[1].tolist()]
 
 
 def _directions(functions: Sequence[Vector]) -> Iterator[Vector]:
@@ -99,34 +64,28 @@ def _directions(functions: Sequence[Vector]) -> Iterator[Vector]:
 @lru_cache(maxsize=4)
 def chart(problem: Problem, longest: int) -> Chart:
     """The chart with the fewest points, for the draws that follow any block of at most `longest`."""
-    N, functions = problem.N, _coordinates(problem.rows)
-    rows: list[Row] = []
-    for row in sorted(problem.rows, key=lambda row: (row.hi - row.lo) / max(row.g)):
-        if fmpz_mat([_from(0, each.g) for each in (*rows, row)]).rank() > len(rows):
-            rows.append(row)
-    inverse = _expressed(functions, [_from(0, row.g) for row in rows])
-    in_functions = [list(map(int, row)) for row in _expressed([_from(0, row.g) for row in problem.rows], functions)]
+    N, rows, (functions, in_functions, inverse) = problem.N, problem.rows, coordinates_of(problem.rows)
 
     def extent(multipliers: Sequence[mpq], origin: int) -> tuple[mpq, mpq]:
         """The range of a combination of the functions, measured from `origin`, over the draws after a block."""
-        values = _from(origin, _combination(multipliers, functions))
+        values = _from(origin, combination(multipliers, functions))
         windows = [Row(g, lo - N * g[origin], hi - N * g[origin]) for g, lo, hi in rows]
-        lo, hi = combined(_combination(multipliers, inverse), windows)
+        lo, hi = combined(combination(multipliers, inverse), windows)
         return max(lo - longest * max(values), N * min(values)), min(hi - longest * min(values), N * max(values))
 
     def laid_out(direction: Vector, levels: Vector) -> Chart:
         origin, replaced = levels.index(0), [abs(c) for c in direction].index(1)
         bottom, top = extent(direction, origin)
         top, axes = max(int(top), 0), [i for i in range(len(functions)) if i != replaced]
-        strides, ranges, folding = [1], [], [0] * len(functions)
+        strides, box, folding = [1], [], [0] * len(functions)
         for i in axes:
             values, folding[i] = _from(origin, functions[i]), strides[-1]
             slopes = [0, *(mpq(value, level) for value, level in zip(values, levels) if level)]
             least, most = max(N * min(values), int(top * min(slopes))), min(N * max(values), int(top * max(slopes)))
-            lo, hi = _whole(*extent([int(i == j) for j in range(len(functions))], origin))
-            ranges.append(range(max(least, lo), min(most, hi) + 1))
+            lo, hi = whole_span(*extent([int(i == j) for j in range(len(functions))], origin))
+            box.append((max(least, lo), min(most, hi)))
             strides.append(strides[-1] * (most - least + 1))
-        places = _from(origin, _combination(folding, functions))
+        places = _from(origin, combination(folding, functions))
         slopes = [mpq(place, level) for place, level in zip(places, levels) if level]
         low, high = min(slopes), max(slopes)
         reaches = (
@@ -136,13 +95,13 @@ def chart(problem: Problem, longest: int) -> Chart:
         cells = top + float(max(min(reaches[0] * reaches[1] / (high - low), top * min(reaches)), 0))
         # The level takes the place of one function, whose multiplier ±1 is its own inverse.
         rises = [row[replaced] * direction[replaced] for row in in_functions]
-        sums = [[rise, *(row[i] - rise * direction[i] for i in axes)] for rise, row in zip(rises, in_functions)]
-        return Chart(origin, levels, places, int(bottom), top, (low, high), reaches, cells, ranges, strides, sums)
+        sums = [(rise, *(row[i] - rise * direction[i] for i in axes)) for rise, row in zip(rises, in_functions)]
+        return Chart(origin, levels, places, int(bottom), top, (low, high), reaches, cells, box, strides, sums)
 
     # The points to be kept depend on the corner alone, so each corner is tried with its lowest levels.
     corners: dict[int, tuple[Vector, Vector]] = {}
     for direction in _directions(functions):
-        values = _combination(direction, functions)
+        values = combination(direction, functions)
         levels = _from(origin := values.index(min(values)), values)
         if levels.count(0) == 1 and (origin not in corners or sum(levels) < sum(corners[origin][1])):
             corners[origin] = direction, levels

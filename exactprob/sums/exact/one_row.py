@@ -18,8 +18,9 @@ from exactprob.arithmetic import Value, rising
 from exactprob.model import Block, Problem, block_size
 from exactprob.sums.engine import Cost, Engine, Masses
 from exactprob.sums.exact import recurrence
-from exactprob.sums.exact.recurrence import Span
-from exactprob.sums.exact.weights import fixed_scale, log2_binomial, product_seconds, single_letters, whole_weights
+from exactprob.sums.exact.coordinates import Span
+from exactprob.sums.exact.scales import fixed_scale
+from exactprob.sums.exact.weights import gcd_seconds, log2_binomial, product_seconds, single_letters, whole_weights
 
 
 class _Side(NamedTuple):
@@ -95,7 +96,7 @@ def _plan(method: _Method, problem: Problem, longest: int) -> tuple[Cost, list[_
         costs = [method.cost(side, N - longest, longest) for side in tails]
         costs.append(
             Cost(
-                longest * max(g) * product_seconds(size, 1e3) + 25 * product_seconds(size),
+                longest * max(g) * product_seconds(size, 1e3) + gcd_seconds(size),
                 size / 8 * (4 + longest * max(g)),
             )
         )

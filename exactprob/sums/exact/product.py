@@ -8,7 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, reduce
-from itertools import accumulate, pairwise, product
+from itertools import accumulate, product
 from operator import mul
 from typing import NamedTuple
 
@@ -19,14 +19,9 @@ from exactprob.arithmetic import rational, rising
 from exactprob.model import Block, Problem, Row
 from exactprob.progress import track
 from exactprob.sums.engine import Cost, Engine, Masses
-from exactprob.sums.exact.box import region_of
-from exactprob.sums.exact.weights import (
-    denominator_bits,
-    masses_from_moments,
-    product_seconds,
-    type_probability,
-    whole_weights,
-)
+from exactprob.sums.exact.box import Region, region_of
+from exactprob.sums.exact.scales import denominator_bits, type_probability
+from exactprob.sums.exact.weights import masses_from_moments, product_seconds, whole_weights
 
 
 class _Letter(NamedTuple):
@@ -71,10 +66,7 @@ class _Layout(NamedTuple):
         return tuple(sorted(Counter(letters).items()))
 
 
-def _layout(problem: Problem) -> _Layout | None:
-    """None for a window that is plainly empty."""
-    if not (found := region_of(problem)):
-        return None
+def _layout(problem: Problem, found: Region) -> _Layout:
     (whole, step), (first, sign, left) = whole_weights(problem), found.nearer_corner()
     downward, rows = sign < 0, []
     for g, lo, hi in found.rows:
@@ -92,8 +84,9 @@ def _layout(problem: Problem) -> _Layout | None:
 def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost | None:
     if len(problem.weights) < 3 or not (problem.bounds or problem.count_bounds()):
         return None
-    if not (layout := _layout(problem)):
+    if not (found := region_of(problem)):
         return Cost(1e-4)
+    layout = _layout(problem, found)
     letters, left, stride = layout.letters, layout.left, layout.strides[-1]
     width, groups = sum(letter.width for letter in letters) / len(letters), len(set(letters))
     # A fixed baseline's terms have a factorial below them, which the other priors cancel.
@@ -118,9 +111,9 @@ def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost |
 
 
 def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masses:
-    if not (layout := _layout(problem)):
+    if not (found := region_of(problem)):
         return Masses(dict.fromkeys(blocks, 0), 1)
-    letters, step, downward, left, rows, strides = layout
+    letters, step, downward, left, rows, strides = layout = _layout(problem, found)
     length = (left + 1) * strides[-1]
 
     @cache
@@ -141,15 +134,11 @@ def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masse
         return fmpq(sum(first[n] * second[left - n] for n in range(first.length())), one.denom() * other.denom())
 
     moments = {block: rational(moment(layout.key(block))) for block in track(blocks, len(blocks), "products")}
-    # Any type of the box fixes the scale. This one fills the letters in turn.
-    above = problem.N - sum(letter.least for letter in letters)
-    filled = list(accumulate((letter.width for letter in letters), lambda a, b: min(a + b, above), initial=0))
-    extra = [after - before for before, after in pairwise(filled)]
+    counts = found.filled()  # Any type of the box fixes the scale.
     weight = math.prod(
-        rising(letter.weight + step * letter.least, n, step) / rising(letter.least + 1, n)
-        for letter, n in zip(letters, extra)
+        rising(letter.weight + step * letter.least, n - letter.least, step) / rising(letter.least + 1, n - letter.least)
+        for letter, n in zip(letters, counts)
     )
-    counts = [letter.least + n for letter, n in zip(letters, extra)]
     return Masses(masses_from_moments(problem, moments), type_probability(problem, counts) / weight)
 
 

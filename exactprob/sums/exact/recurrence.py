@@ -18,14 +18,26 @@ from gmpy2 import divexact, mpz
 
 from exactprob.progress import track
 from exactprob.sums.engine import Cost
-from exactprob.sums.exact.leaps import LEAF, Recurrence, fair_seconds, fair_sums, leap_seconds, leapt
+from exactprob.sums.exact.coordinates import Span
+from exactprob.sums.exact.fair import fair_seconds, fair_sums
+from exactprob.sums.exact.leaps import leapt
 from exactprob.sums.exact.weights import product_seconds
-
-Span = tuple[int, int]
-"""The indices from the first to the last, both included."""
 
 _BATCH = 256
 _FACTORED_DEGREE = 200
+_STRIDE = 32
+"""The steps of a leap that are multiplied out once, with s left as a variable."""
+
+
+class Recurrence(NamedTuple):
+    """s·lead·c_s = Σ (constant - s·slope)·c_{s-lag} over the terms (lag, constant, slope), by rising lag."""
+
+    lead: int
+    terms: tuple[tuple[int, int, int], ...]
+
+    @property
+    def order(self) -> int:
+        return self.terms[-1][0]
 
 
 def recurrences(A: fmpz_poly, n: int) -> list[Recurrence]:
@@ -66,6 +78,28 @@ def _stepped(recurrence: Recurrence, recent: list[mpz], start: int, stop: int) -
         del recent[:-order]
 
 
+def _stride(recurrence: Recurrence) -> tuple[list[list[fmpz_poly]], fmpz_poly]:
+    """The rows and the divisor for `leapt`. The state is the recent coefficients, and the last row gives their sum."""
+    order, divisor = recurrence.order, fmpz_poly(1)
+    rows = [[fmpz_poly(int(i == j)) for j in range(order)] for i in range(order + 1)]
+    for i in range(_STRIDE):
+        s = fmpz_poly([i, 1])
+        terms = [[entry * (c - s * slope) for entry in rows[order - lag]] for lag, c, slope in recurrence.terms]
+        new, lead = [reduce(add, column) for column in zip(*terms)], s * recurrence.lead
+        *kept, total = ([entry * lead for entry in row] for row in rows[1:])
+        rows, divisor = [*kept, new, list(map(add, total, new))], divisor * lead
+    return rows, divisor
+
+
+def _leap_seconds(size: int, steps: int, bits: float, small_bits: float) -> float:
+    """The time of `leapt`, for a state of `size` numbers that grow to `bits`, and multipliers of `small_bits`."""
+    leaves, levels = steps / _STRIDE, int(max(min(steps, bits / 48) / _STRIDE, 1)).bit_length() - 1
+    entry = [(_STRIDE << level) * max(small_bits - 2 - level, 2) for level in range(levels + 1)]
+    merges = sum(leaves / 2 ** (level + 1) * product_seconds(entry[level]) for level in range(levels))
+    applied = leaves / 2**levels * product_seconds(bits, entry[-1])
+    return size**2 * (1.5e-4 + 1.5e-6 * leaves + 1.2 * size * merges + applied) + 5e-6 * leaves
+
+
 class Sizes(NamedTuple):
     """What the time of `partial_sums` depends on."""
 
@@ -84,8 +118,8 @@ class Sizes(NamedTuple):
     def route(self, done: int, start: int) -> tuple[float, str]:
         """The quickest way across the indices done, …, start - 1."""
         routes = [(self.step_seconds() * (start - done), "steps")]
-        if start - done > 2 * (LEAF + self.order):
-            routes.append((leap_seconds(self.order, start - done, self.bits, self.small_bits), "leaps"))
+        if start - done > 2 * (_STRIDE + self.order):
+            routes.append((_leap_seconds(self.order, start - done, self.bits, self.small_bits), "leaps"))
             if self.fair:
                 routes.append((fair_seconds(self.order + 1, start, self.bits, self.small_bits), "fair"))
         return min(routes)
@@ -125,9 +159,12 @@ def partial_sums(A: fmpz_poly, n: int, first: mpz, spans: Sequence[Span], sizes:
                 *_, total = known = fair_sums(k, n, done // k - 1)
                 recent[spare:] = map(sub, known[1:], known)
             else:
-                leaves = (start - spare - done) // LEAF
-                state = leapt(least, recent[spare:] + [total] * summing, done, leaves)
-                recent[spare:], total, done = state[: least.order], state[-1], done + leaves * LEAF
+                (rows, divisor), starts = _stride(least), range(done, start - spare - _STRIDE + 1, _STRIDE)
+                if summing:
+                    recent[spare:], (total,) = leapt(rows, divisor, starts, recent[spare:], [total])
+                else:
+                    recent[spare:], _ = leapt(rows[:-1], divisor, starts, recent[spare:], [])
+                done += len(starts) * _STRIDE
             # The shortest recurrence looks further back than a leap tells, so the least takes the first steps.
             batches, done = _stepped(least, recent, done, done + spare), done + spare
         for batch in chain(batches, _stepped(shortest, recent, done, start)):

@@ -21,7 +21,8 @@ from exactprob.model import Block, Problem, block_size
 from exactprob.progress import track
 from exactprob.sums.engine import Cost, Engine, Masses
 from exactprob.sums.exact.chart import Chart, chart
-from exactprob.sums.exact.weights import fixed_scale, product_seconds, single_letters, whole_weights
+from exactprob.sums.exact.scales import fixed_scale
+from exactprob.sums.exact.weights import product_seconds, single_letters, whole_weights
 
 _MAX_ROWS = 6
 _MAX_DRAWS = 30_000
@@ -114,7 +115,7 @@ def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost |
     layout = chart(problem, max(batches))
     slot = _slot_bits(whole, problem.N, layout.top)
     steps = layout.top * (4e-6 + 1e-6 * len(whole)) + (3 + 3 * len(whole)) * product_seconds(layout.cells * slot, 0)
-    lines = max(layout.top - layout.bottom + 1, 0) * math.prod(map(len, layout.ranges[1:]))
+    lines = max(layout.top - layout.bottom + 1, 0) * math.prod(max(hi - lo + 1, 0) for lo, hi in layout.box[1:])
     seconds = 5e-4 + len(batches) * steps + 4e-6 * lines * sum(map(len, batches.values()))
     return Cost(seconds, layout.cells / (layout.top + 1) * slot / 4 * (max(layout.levels) + len(whole) + 4))
 

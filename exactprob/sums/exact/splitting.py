@@ -8,26 +8,24 @@ One sum of the t_n serves every block, since the moments follow from it and from
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from functools import reduce
+from collections.abc import Iterable, Sequence
 from itertools import count
 from operator import mul
 from typing import NamedTuple
 
-from gmpy2 import divexact, gcd, mpq, mpz
+from gmpy2 import divexact, mpz
 
-from exactprob.arithmetic import Value, rising, to_fraction
+from exactprob.arithmetic import Value, rising
 from exactprob.model import Block, Problem, block_size
 from exactprob.sums.engine import Cost, Engine, Masses
+from exactprob.sums.exact.scales import denominator, denominator_bits, type_probability
 from exactprob.sums.exact.series import split_seconds, split_sum
 from exactprob.sums.exact.weights import (
     capacities,
-    denominator,
-    denominator_bits,
+    gcd_seconds,
     masses_from_moments,
     product_seconds,
     risings,
-    type_probability,
     whole_weights,
 )
 
@@ -101,7 +99,7 @@ def _range_cost(problem: Problem, lo: int, hi: int, blocks: Sequence[Block], ext
     size *= 1 - math.log2(min(length, 1000) + 1) / math.log2(problem.N + 1) * 0.6
     longest = max(map(block_size, blocks))
     moment = 8 * product_seconds(size + extra, longest * math.log2(problem.N + 1)) + 5e-6
-    seconds = split_seconds(length, size, 1) + (longest + len(blocks)) * moment + 25 * product_seconds(size + extra)
+    seconds = split_seconds(length, size, 1) + (longest + len(blocks)) * moment + gcd_seconds(size + extra)
     return Cost(seconds, (size + extra) / 8 * (len(blocks) + 20))
 
 
@@ -109,7 +107,7 @@ def _plan(problem: Problem, blocks: Sequence[Block]) -> tuple[Cost, bool]:
     """The cost, and whether it is that of the complement."""
     (lo, hi), tails = _ranges(problem)
     direct = _range_cost(problem, lo, hi, blocks)
-    if 2 * sum(end - start for start, end in tails) >= hi - lo:
+    if not tails or 2 * sum(end - start for start, end in tails) >= hi - lo:
         return direct, False
     costs = [_range_cost(problem, *tail, blocks, denominator_bits(problem)) for tail in tails]
     return min((direct, False), (Cost(sum(c.seconds for c in costs), sum(c.bytes for c in costs)), True))
@@ -126,31 +124,8 @@ def _with_whole_law(problem: Problem, blocks: Sequence[Block]) -> list[Block]:
     return [*blocks, *(tuple((x, n) for x, n in enumerate(split) if n) for split in splits)]
 
 
-class _Coprime(NamedTuple):
-    numerator: mpz
-    denominator: mpz
-
-
-def _ratios(masses: Mapping[Block, mpq]) -> dict[Block, mpq]:
-    """Each mass over the whole, positive mass T of the empty block, in lowest terms for the price of one large gcd.
-
-    Those gcds would cost more than the sum. But gcd(p, T) divides G = gcd(Π p mod T, T), which is usually small.
-    """
-    total = masses[()].numerator
-    others = {block: mass for block, mass in masses.items() if block and mass}
-    shared = gcd(reduce(lambda so_far, mass: so_far * mass.numerator % total, others.values(), mpz(1)), total)
-    ratios = {**masses, (): mpq(1)}
-    for block, mass in others.items():
-        common = gcd(mass.numerator, shared)
-        # A Fraction is taken to be in lowest terms, while a pair of integers would be reduced again.
-        lowest = to_fraction(_Coprime(divexact(mass.numerator, common), divexact(total, common)))
-        ratios[block] = mpq(lowest) / mass.denominator
-    return ratios
-
-
 def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masses:
     (lo, hi), tails = _ranges(problem)
-    wants_fractions = bits is None and len(blocks) > 1
     complement, blocks = _plan(problem, blocks)[1], _with_whole_law(problem, blocks)
     if lo > hi:
         return Masses(dict.fromkeys(blocks, 0), 1)
@@ -160,9 +135,8 @@ def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masse
         factor = rising(sum(whole), max(map(block_size, blocks)), step).numerator
         terms = _Terms(*(part * factor for part in _terms(problem, lo, hi)))
         masses = masses_from_moments(problem, _moments(problem, lo, hi, terms, blocks))
-        scale = type_probability(problem, (problem.N - lo, lo)) / terms.first
-        return Masses(_ratios(masses), scale * masses[()]) if wants_fractions else Masses(masses, scale)
-    unit = denominator(problem) if tails else mpz(1)
+        return Masses(masses, type_probability(problem, (problem.N - lo, lo)) / terms.first)
+    unit = denominator(problem)
     masses = dict.fromkeys(blocks, unit)
     for lo, hi in tails:
         terms = _terms(problem, lo, hi)

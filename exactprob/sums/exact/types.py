@@ -15,13 +15,12 @@ from exactprob.progress import track
 from exactprob.sums.engine import Cost, Engine, Masses
 from exactprob.sums.exact.box import Box, Census, census, lattice_letters, region_of
 from exactprob.sums.exact.lattice import Run, pieces, runs_in
+from exactprob.sums.exact.scales import denominator, denominator_bits, type_probability
 from exactprob.sums.exact.weights import (
-    denominator,
-    denominator_bits,
+    gcd_seconds,
     masses_from_moments,
     product_seconds,
     single_letters,
-    type_probability,
     whole_weights,
 )
 
@@ -149,7 +148,7 @@ def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost:
         + 4 * product_seconds(size, move)
         + longer * (1e-7 + product_seconds(size, 64) / 2)
     )
-    seconds = setup + types * each + runs * (1.5e-5 + 1e-6 * letters + 1.5e-6 * longer) + 20 * product_seconds(size)
+    seconds = setup + types * each + runs * (1.5e-5 + 1e-6 * letters + 1.5e-6 * longer) + gcd_seconds(size)
     return Cost(seconds, size / 8 * (len(blocks) + letters + 20))
 
 

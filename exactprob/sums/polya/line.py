@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache, partial
-from itertools import accumulate, product
+from functools import partial
+from itertools import accumulate
 from operator import mul
-from typing import Any, NamedTuple
-
-from flint import fmpz_mat
+from typing import NamedTuple
 
 from exactprob.model import Problem, Row
-from exactprob.sums.feasibility.lattice import Vector, combination, coordinates, dot, dual, echelon, minus, reduction
-
-Span = tuple[int, int]
+from exactprob.sums.exact.box import combined
+from exactprob.sums.exact.coordinates import Span, coordinates_of, spans_in, whole_span
+from exactprob.sums.feasibility.lattice import combination, dot
 
 MAX_ROWS = 8
 
@@ -41,58 +39,17 @@ class Line(NamedTuple):
         return Line([most - value for value in self.g], max(top - self.hi, 0), top - self.lo, spans)
 
 
-class _Digits(NamedTuple):
-    """Short independent rows with least value 0. Row j of the problem is base[j] + Σ_i forms[j][i]·digits[i]."""
-
-    digits: list[Vector]
-    forms: list[Vector]
-    base: Vector
-    inverse: list[tuple[int, dict[int, int]]]
-    """For each digit, a multiple of it as a combination of the problem's rows."""
-
-
-@lru_cache(maxsize=16)
-def _digits(rows: tuple[Vector, ...]) -> _Digits:
-    """For a die, x and x² give way to x and about x·(x - 5)/2, whose box is eight times smaller."""
-    points = list(zip(*rows))
-    steps = [minus(point, points[0]) for point in points]
-    basis = echelon(steps)
-    columns = list(zip(*(coordinates(step, basis) or () for step in steps)))
-    change = reduction([[len(points) * value - total for value in c] for c, total in zip(columns, map(sum, columns))])
-    digits = [minus(c, [min(c)] * len(c)) for c in (combination(factors, columns) for factors in change)]
-    forms = list(zip(*(combination(factors, basis) for factors in dual(change))))
-    base = tuple(row[0] - dot(form, [digit[0] for digit in digits]) for row, form in zip(rows, forms))
-    chosen = [next(j for j, entry in enumerate(vector) if entry) for vector in basis]
-    square: Any = fmpz_mat([list(forms[j]) for j in chosen])
-    inverse, multiple = square.inv().numer_denom()
-    return _Digits(digits, forms, base, [(int(multiple), dict(zip(chosen, map(int, r)))) for r in inverse.tolist()])
-
-
-def _spans(windows: Sequence[Row], box: Sequence[Span], places: Sequence[int]) -> list[Span]:
-    """The points of the box whose forms lie in their windows, in runs along the first digit."""
-    spans = []
-    for upper in product(*(range(lo, hi + 1) for lo, hi in reversed(box[1:]))):
-        (first, last), others = box[0], upper[::-1]
-        for (slope, *rest), lo, hi in windows:
-            known = dot(rest, others)
-            if slope:
-                near, far = (lo - known, hi - known) if slope > 0 else (hi - known, lo - known)
-                first, last = max(first, -(-near // slope)), min(last, far // slope)
-            elif not lo <= known <= hi:
-                last = -1
-        if first <= last:
-            spans.append((first + dot(places[1:], others), last + dot(places[1:], others)))
-    return spans
+def _spans(box: Sequence[Span], windows: Sequence[Row], places: Sequence[int]) -> list[Span]:
+    return list(spans_in(box, windows, places))
 
 
 def _numbered(problem: Problem) -> Iterator[Line]:
     """One line for each choice of the leading digit."""
-    N, (digits, forms, base, inverse) = problem.N, _digits(tuple(row.g for row in problem.rows))
-    windows = [Row(form, lo - N * least, hi - N * least) for form, least, (_, lo, hi) in zip(forms, base, problem.rows)]
-    box = []
-    for digit, (multiple, factors) in zip(digits, inverse):
-        lo, hi = map(sum, zip(*(sorted((c * windows[j].lo, c * windows[j].hi)) for j, c in factors.items())))
-        box.append((max(-(-lo // multiple), 0), min(hi // multiple, N * max(digit))))
+    N, (digits, forms, inverse) = problem.N, coordinates_of(problem.rows)
+    bases = [N * (row.g[0] - dot(form, [digit[0] for digit in digits])) for row, form in zip(problem.rows, forms)]
+    windows = [Row(form, lo - base, hi - base) for form, base, (_, lo, hi) in zip(forms, bases, problem.rows)]
+    ends = (whole_span(*combined(factors, windows)) for factors in inverse)
+    box = [(max(lo, 0), min(hi, N * max(digit))) for digit, (lo, hi) in zip(digits, ends)]
     # A digit may overflow its place, so long as that cannot bring it back into the box.
     radices = [max(hi, N * max(digit) - lo, max(digit)) + 1 for digit, (lo, hi) in zip(digits, box)]
     for leading in range(len(digits)):
@@ -101,7 +58,7 @@ def _numbered(problem: Problem) -> Iterator[Line]:
         sides = [box[i] for i in order]
         reordered = [window._replace(g=tuple(window.g[i] for i in order)) for window in windows]
         lo, hi = (dot(places, ends) for ends in zip(*sides))
-        yield Line(combination(places, [digits[i] for i in order]), lo, hi, partial(_spans, reordered, sides, places))
+        yield Line(combination(places, [digits[i] for i in order]), lo, hi, partial(_spans, sides, reordered, places))
 
 
 def lines(problem: Problem) -> list[Line]:

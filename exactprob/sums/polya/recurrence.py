@@ -11,10 +11,12 @@ from gmpy2 import mpq, mpz
 from exactprob.model import Block, Problem, block_size
 from exactprob.progress import track
 from exactprob.sums.engine import Cost, Engine, Masses
+from exactprob.sums.exact.coordinates import Span
+from exactprob.sums.exact.scales import common_unit, denominator_bits
 from exactprob.sums.exact.weights import product_seconds, whole_weights
-from exactprob.sums.polya.leaps import STRIDE, leap
-from exactprob.sums.polya.line import Line, Span, lines
-from exactprob.sums.polya.series import common_unit, masses_of, shapes_after, term_bits
+from exactprob.sums.polya.line import Line, lines
+from exactprob.sums.polya.moments import masses_of, shapes_after
+from exactprob.sums.polya.strides import STRIDE, leap
 from exactprob.sums.polya.sweep import Lags, Recurrence, added, outline, perturbation_unit
 
 
@@ -68,7 +70,7 @@ def _route(problem: Problem, blocks: Sequence[Block]) -> tuple[Cost, list[Line],
     if choices and len(problem.rows) == 1:
         routes.append(([Line.of(line.g, 0, line.lo - 1) for line in choices if line.lo], True))
     (whole, step), priced = whole_weights(problem), []
-    sizes = problem.N, [problem.step * weight for weight in whole], abs(step), term_bits(problem)
+    sizes = problem.N, [problem.step * weight for weight in whole], abs(step), denominator_bits(problem)
     for route, outside in routes:
         costs = [_line_cost(line, *sizes, pairs) for line in route]
         priced.append((Cost(sum(cost.seconds for cost in costs), max(cost.bytes for cost in costs)), route, outside))
@@ -167,7 +169,7 @@ def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost |
         return None
     (seconds, memory), k = route[0], len(problem.weights)
     runs = 1 + math.ceil(sum(block_size(block) > 2 for block in blocks) / (1.5 * k))
-    return Cost(1e-4 + runs * seconds, memory + runs * k * k * term_bits(problem) / 8)
+    return Cost(1e-4 + runs * seconds, memory + runs * k * k * denominator_bits(problem) / 8)
 
 
 def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masses:
@@ -177,7 +179,7 @@ def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masse
     parents = _parents(blocks, len(problem.weights)).items()
     runs = [[_Run(problem, line, spans, *parent) for parent in parents] for line in chosen for spans in [line.spans()]]
     unit = common_unit(problem) * perturbation_unit(problem.N, max(len(run.zeros) for each in runs for run in each))
-    width = max(term_bits(problem), unit.bit_length())
+    width = max(denominator_bits(problem), unit.bit_length())
     found = [{block: moment for run in each for block, moment in run.moments(unit, width)} for each in runs]
     moments = {block: sum(abs(each[block]) for each in found) for block in found[0] if block_size(block) <= problem.N}
     return masses_of(problem, moments, unit, outside=outside)

@@ -10,13 +10,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from flint import fmpz, fmpz_poly
-from gmpy2 import comb
 
 from exactprob.model import Block, Problem, block_size
 from exactprob.progress import track
 from exactprob.sums.engine import Cost, Engine, Masses
+from exactprob.sums.exact.scales import binomial
 from exactprob.sums.exact.weights import product_seconds
-from exactprob.sums.polya.series import masses_of, shapes_after
+from exactprob.sums.polya.moments import masses_of, shapes_after
 
 MAX_SPAN = 10**6
 MAX_LETTERS = 64
@@ -45,13 +45,13 @@ def _numerator(shapes: Sequence[int], g: Sequence[int], x: int, N: int) -> fmpz_
     others = [(shape, value - g[x]) for shape, value in zip(shapes, g) if value != g[x]]
     E = math.prod((1 - one.left_shift(d) for d in {abs(d) for _, d in others}), start=one)
     B = [E // (1 - one.left_shift(abs(d))) * (one.left_shift(d) if d > 0 else -1) for _, d in others]
-    binomial = fmpz(int(comb(N + a - 1, a - 1)))
-    term, parts, total = one, [0 * one] * len(others), one * binomial
+    ways = fmpz(int(binomial(N + a - 1, a - 1)))
+    term, parts, total = one, [0 * one] * len(others), one * ways
     for j in range(1, a):
         parts = [-b * (term + part) for b, part in zip(B, parts)]
         term = sum((shape * part for (shape, _), part in zip(others, parts)), 0 * one) // j
-        binomial = binomial * (a - j) // (N + a - j)
-        total = total * E + term * binomial
+        ways = ways * (a - j) // (N + a - j)
+        total = total * E + term * ways
     return total
 
 
@@ -90,10 +90,10 @@ def coefficient(numerator: fmpz_poly, poles: Poles, n: int) -> int:
         factor = math.prod(((fmpz_poly([1] * p) ** e).inflate(d) for d, e in widened.items()), start=fmpz_poly([1]))
         numerator, n = fmpz_poly((numerator * factor).coeffs()[n % p :: p]), n // p
     order = sum(poles.values()) - 1
-    total, binomial = fmpz(0), fmpz(int(comb(n + order, order)))
+    total, ways = fmpz(0), fmpz(int(binomial(n + order, order)))
     for i, term in enumerate(numerator.coeffs()[: n + 1]):
-        binomial = binomial * (n - i + 1) // (n - i + 1 + order) if i else binomial
-        total += term * binomial
+        ways = ways * (n - i + 1) // (n - i + 1 + order) if i else ways
+        total += term * ways
     return int(total)
 
 

@@ -3,14 +3,15 @@
 import math
 from collections.abc import Sequence
 
-from gmpy2 import divexact, f_mod_2exp, mpq, mpz, unpack
+from gmpy2 import divexact, f_mod_2exp, mpz, unpack
 
 from exactprob.model import Block, Problem, block_size
 from exactprob.progress import track
 from exactprob.sums.engine import Cost, Engine, Masses
+from exactprob.sums.exact.scales import binomial, common_unit, denominator_bits
 from exactprob.sums.exact.weights import single_letters, whole_weights
 from exactprob.sums.polya.line import lines
-from exactprob.sums.polya.series import common_unit, masses_of, multisets, term_bits
+from exactprob.sums.polya.moments import masses_of
 
 
 def _parent(block: Block) -> Block:
@@ -32,8 +33,8 @@ def _slot_bits(problem: Problem, unit: mpz, longest: int) -> int:
     """Enough for the sum of all coefficients of any block's polynomial, at any step."""
     total = math.ceil(sum(problem.weights))
     if problem.step > 0:
-        return multisets(mpq(total + longest), problem.N, unit).bit_length()
-    return multisets(mpq(-total), min(problem.N, total // 2)).bit_length()
+        return (unit * binomial(total + longest + problem.N - 1, problem.N)).bit_length()
+    return binomial(total, min(problem.N, total // 2)).bit_length()
 
 
 def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost | None:
@@ -41,7 +42,7 @@ def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost |
         return None
     N, k, line = problem.N, len(problem.weights), min(choices, key=lambda line: line.hi)
     widest = problem._replace(N=min(N, int(sum(problem.weights)) // 2)) if problem.step < 0 else problem
-    slots, width = max(line.hi, 0) + 1, term_bits(widest)
+    slots, width = max(line.hi, 0) + 1, denominator_bits(widest)
     count = k + min(sum(map(block_size, blocks)), 2 * len(blocks) + block_size(blocks[-1]))
     filled = slots * width * (1 - slots / (2 * N * max(line.g) + 2))
     seconds = N * (count + k) * (4e-7 + filled * 3e-11) + (k + len(blocks)) * slots * (5e-8 + width * 2e-11)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from flint import fmpz_poly
 from gmpy2 import divexact, fac, lcm, mpq, mpz
 
-from exactprob.sums.polya.series import multisets
+from exactprob.sums.exact.scales import multisets
 
 Lags = list[deque[Any]]
 """For each pair x < y of letters, the last g[y] - g[x] coefficients of R[x, y], the oldest first."""
@@ -57,7 +57,7 @@ class Recurrence:
         """h and the lags at the least sum, times `unit`. The lags have a layer for each power of η up to `order`."""
         base = unit
         for shape, n in zip(self.shapes, self.counts):
-            base = multisets(shape, n, base) if n else base
+            base = (base * multisets(shape, n)).numerator
         h = [[divexact(base * int(self.q * (a + n)), int(self.q * a)) for a, n in zip(self.shapes, self.counts)]]
         if order:
             lowest, others = (self._perturbed(self.shapes[0] + extra, order, unit) for extra in (1, 0))
@@ -67,7 +67,7 @@ class Recurrence:
     def _perturbed(self, shape: mpq, order: int, unit: mpz) -> list[mpz]:
         """unit·multisets(shape + η/q, N), up to η^order."""
         factors = [fmpz_poly([int(self.q * shape) + self.q * i, 1]) for i in range(self.N)]
-        product = tree(factors or [fmpz_poly([1])], lambda a, b: a.mul_low(b, order + 1))
+        product = _tree(factors or [fmpz_poly([1])], lambda a, b: a.mul_low(b, order + 1))
         return [divexact(unit * int(product[j]), mpz(self.q) ** self.N * fac(self.N)) for j in range(order + 1)]
 
     def step(self, layers: list[Lags], s: Any, divide: Callable[[Any, Any], Any] = divexact) -> list[Any]:
@@ -99,7 +99,7 @@ class Recurrence:
         return h[0]
 
 
-def tree(items: Iterable[Any], join: Callable[[Any, Any], Any]) -> Any:
+def _tree(items: Iterable[Any], join: Callable[[Any, Any], Any]) -> Any:
     """The items joined in order, in a balanced way."""
     level = list(items)
     while len(level) > 1:
@@ -109,7 +109,7 @@ def tree(items: Iterable[Any], join: Callable[[Any, Any], Any]) -> Any:
 
 def perturbation_unit(N: int, order: int) -> mpz:
     """What the denominator gains from `order` powers of η: lcm(1..N)^order."""
-    return tree(range(1, N + 2), lcm) ** order if order else mpz(1)
+    return _tree(range(1, N + 2), lcm) ** order if order else mpz(1)
 
 
 def added(sums: Sequence[Any], h: list[Any], lags: Lags) -> list[Any]:

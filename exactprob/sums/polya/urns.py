@@ -11,9 +11,9 @@ from exactprob.arithmetic import Ball, precision
 from exactprob.model import Block, Problem
 from exactprob.sums.certified.work import Meter, product_seconds
 from exactprob.sums.engine import Cost, Engine, Masses
+from exactprob.sums.exact.weights import sum_range
 from exactprob.sums.feasibility.lattice import dot
 from exactprob.sums.polya.binomials import Binomials, Levels, expectation, recentred
-from exactprob.sums.polya.sweep import outline
 from exactprob.sums.polya.tails import blockwise
 
 
@@ -23,9 +23,7 @@ class _Urn:
     def __init__(self, problem: Problem) -> None:
         self.N, self.g, self.balls = problem.N, problem.rows[0].g, [int(weight) for weight in problem.weights]
         self.size, first, second = sum(self.balls), dot(self.balls, self.g), dot(self.balls, [v * v for v in self.g])
-        shapes = [-count for count in self.balls]
-        self.least = outline(shapes, self.g, self.N, 1).first
-        self.greatest = -outline(shapes[::-1], [-value for value in reversed(self.g)], self.N, 1).first
+        self.least, self.greatest = sum_range(problem, self.g)
         self.mean = mpq(self.N * first, self.size)
         share = mpq(self.N * (self.size - self.N), self.size**2 * (self.size - 1))
         self.variance = share * (self.size * second - first**2)

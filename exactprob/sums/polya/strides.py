@@ -1,4 +1,4 @@
-"""Many steps of the recurrence at once: short step matrices are multiplied before they meet the long numbers."""
+"""The recurrence in the sum as a matrix on independent lags, so that it can leap."""
 
 from __future__ import annotations
 
@@ -7,28 +7,16 @@ from collections import deque
 from collections.abc import Sequence
 from itertools import chain, islice
 from operator import floordiv
-from typing import Any, NamedTuple
+from typing import Any
 
 from flint import fmpz, fmpz_mat, fmpz_poly
 from gmpy2 import mpz
 
-from exactprob.progress import track
-from exactprob.sums.polya.sweep import Lags, Recurrence, added, tree
+from exactprob.sums.exact.leaps import leapt
+from exactprob.sums.polya.sweep import Lags, Recurrence, added
 
 STRIDE = 16
 """The steps that are multiplied out once, with s left as a variable."""
-
-
-class _Leap(NamedTuple):
-    """The state becomes move·state / divisor, and the sums gain gain·state / divisor."""
-
-    move: fmpz_mat
-    gain: fmpz_mat
-    divisor: fmpz
-
-    def then(self, later: _Leap) -> _Leap:
-        gain = later.gain * self.move + self.gain * later.divisor
-        return _Leap(later.move * self.move, gain, later.divisor * self.divisor)
 
 
 def _lags(flat: Sequence[Any], gaps: Sequence[int]) -> Lags:
@@ -55,7 +43,7 @@ def _reachable(recurrence: Recurrence) -> tuple[list[list[fmpz]], fmpz]:
 def leap(recurrence: Recurrence, lags: Lags, sums: list[mpz], strides: range) -> tuple[Lags, list[mpz]]:
     """The lags and the sums after STRIDE steps from each s in `strides`. Requires that no pivot vanishes there."""
     basis, lead = _reachable(recurrence)
-    n, free = len(basis), [next(i for i, entry in enumerate(vector) if entry) for vector in basis]
+    free = [next(i for i, entry in enumerate(vector) if entry) for vector in basis]
 
     def coordinates(lags: Lags) -> list[Any]:
         flat = list(chain(*lags))
@@ -69,18 +57,6 @@ def leap(recurrence: Recurrence, lags: Lags, sums: list[mpz], strides: range) ->
         for s in variable:
             gains = added(gains, recurrence.step([symbolic], s, floordiv), symbolic)
         columns.append(coordinates(symbolic) + gains)
-    entries = list(chain(*zip(*columns)))
-
-    def stride(s: fmpz) -> _Leap:
-        values = [entry(s) for entry in entries]
-        return _Leap(fmpz_mat(n, n, values[: n * n]), fmpz_mat(len(sums), n, values[n * n :]), pivots(s) * lead)
-
-    state = fmpz_mat(n, 1, [int(entry) for entry in coordinates(lags)])
-    totals = fmpz_mat(len(sums), 1, [int(total) for total in sums])
-    # A product is applied once its entries are half as long as the state's.
-    length = max(entry.bit_length() for entry in chain(*lags)) // (2 * pivots(strides[0]).bit_length()) + 1
-    for i in track(range(0, len(strides), length), len(strides) // length + 1, "recurrence"):
-        move, gain, divisor = tree((stride(fmpz(s)) for s in strides[i : i + length]), _Leap.then)
-        state, totals = move * state / divisor, totals + gain * state / divisor
-    flat = (fmpz_mat(basis).transpose() * state / lead).entries()
-    return _lags([mpz(int(entry)) for entry in flat], recurrence.gaps), [mpz(int(total)) for total in totals.entries()]
+    state, sums = leapt(list(zip(*columns)), pivots * lead, strides, coordinates(lags), sums)
+    flat = (fmpz_mat(1, len(basis), list(map(int, state))) * fmpz_mat(basis) / lead).entries()
+    return _lags([mpz(int(entry)) for entry in flat], recurrence.gaps), sums
