@@ -14,10 +14,11 @@ if TYPE_CHECKING:
     from exactprob.api.formulas import prove
     from exactprob.histogram import Histogram
     from exactprob.report.auditing import audit
-    from exactprob.report.citing import cite
+    from exactprob.report.citing import AuditFailed, cite
     from exactprob.report.plot import plot
 
 _LOADED_ON_USE = {
+    "AuditFailed": "report.citing",
     "Histogram": "histogram",
     "audit": "report.auditing",
     "cite": "report.citing",
@@ -34,7 +35,7 @@ if not TYPE_CHECKING:
 
 
 __all__ = [
-    "Bernoulli", "Beta", "Categorical", "Die", "Dirichlet", "EmptyWindow", "ExactprobError", "Histogram", "Horizon",
-    "InputError", "Limit", "LimitError", "Model", "NotExact", "Proportional", "Undecided", "Urn", "Value", "Verdict",
-    "__version__", "audit", "cite", "plot", "prove", "sweep",
+    "AuditFailed", "Bernoulli", "Beta", "Categorical", "Die", "Dirichlet", "EmptyWindow", "ExactprobError", "Histogram",
+    "Horizon", "InputError", "Limit", "LimitError", "Model", "NotExact", "Proportional", "Undecided", "Urn", "Value",
+    "Verdict", "__version__", "audit", "cite", "plot", "prove", "sweep",
 ]  # fmt: skip

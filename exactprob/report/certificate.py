@@ -2,21 +2,19 @@
 
 import hashlib
 import json
-import math
 import os
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from exactprob.api.answers import Style, shown
+from exactprob.api.answers import shown
 from exactprob.arithmetic import Value
 from exactprob.display import Math
 from exactprob.errors import EmptyWindow, ExactprobError, InputError, LimitError, Undecided, quoted
 from exactprob.report.claim import ASSERTION, QUESTION, STYLE, Claim
 from exactprob.report.claims_file import MAX_CLAIMS, ClaimsFile
 from exactprob.report.derivation import Derivation, Horizons
-from exactprob.report.keys import FLAG, TABLE, TABLES, TEXT, WHOLE, Kind, checked, within
+from exactprob.report.keys import FLAG, TABLE, TABLES, TEXT, WHOLE, Kind, checked, distinct, within
 from exactprob.sums import Planning
 from exactprob.syntax import read_text
 from exactprob.syntax.files import MAX_FILE_CHARACTERS
@@ -26,16 +24,26 @@ NAME = "certificate.json"
 FORMAT = "exactprob certificate"
 FORMAT_VERSION = 1
 
+FILE_NAME = r"[\w-]{1,100}\.(?:tex|md|csv|json)"
+"""The files that a certificate may list. No such name leads out of its folder."""
+
 ENCLOSURE_DIGITS = 30
 
 EXACT_COST = 1.0
+EXACT_STEPS = 20_000
 MAX_EXACT_CHARACTERS = 1_000_000
-"""An exact form that no claim asks for is stored if its sums take at most `EXACT_COST` and it is at most this long."""
+"""An exact form that no claim asks for is stored if each of its sums takes at most `EXACT_COST`, its formula has at
+most the value's share of the file's `EXACT_STEPS`, and it is at most this long."""
+
+MAX_PRINTED_FORM = 200
+"""The most characters of an exact form that is typeset. A fraction of this length already overruns the line."""
 
 _STRINGS = Kind("a list of texts", (), (str,))
-_FOUND = {"decimal": TEXT, "bound": FLAG, "enclosure": _STRINGS, "exact": TEXT, "witness": TABLE, "words": _STRINGS}
+_FOUND = {"decimal": TEXT, "bound": FLAG, "enclosure": _STRINGS, "exact": TEXT, "witness": TABLE}
 STATEMENT = {"name": TEXT, **QUESTION, "against": _STRINGS, **ASSERTION}
-VALUE = {**STATEMENT, **STYLE, **_FOUND, "empty": FLAG}
+_SHAPES = {"words": {"words": _STRINGS}, "empty": {"empty": FLAG}, "decimal": {**STYLE, **_FOUND}}
+"""The keys that a value adds to a statement's, under the one that tells its shape."""
+_WITNESS = {"counts": _STRINGS, "least": FLAG}
 _CONTENT = {"models": TABLE, "values": TABLES, "statements": TABLES}
 _CERTIFICATE = {
     "format": TEXT,
@@ -57,6 +65,7 @@ class Citation(NamedTuple):
     long_decimal: str | None = None
     enclosure: Sequence[str] = ()
     exact: Math | None = None
+    """Its LaTeX is empty if it is too long to print."""
     witness: Mapping[str, Any] | None = None
     words: Sequence[str] = ()
 
@@ -76,36 +85,49 @@ def _planned(claim: Claim, horizons: Horizons, max_cost: float) -> Derivation:
     return Derivation(claim._replace(planning=Planning(max_cost=max_cost)), claim.horizons[0], horizons)
 
 
-def exact_value(claim: Claim, horizons: Horizons) -> tuple[Value, Math] | None:
-    """The value with its exact form, if that is cheap. Its digits then need no further sum."""
-    with suppress(ExactprobError):
-        value = _planned(claim, horizons, min(EXACT_COST, claim.planning.max_cost)).value()
-        if len(text := value.exact_text()) <= MAX_EXACT_CHARACTERS:
-            return value, Math(text, value.latex(exact=True))
-    return None
+def _is_short(value: Value, steps: int) -> bool:
+    """Whether its formula has at most so many steps, each of which is dear in exact forms."""
+    seen: set[object] = set()
+    waiting = [value.formula]
+    while waiting and len(seen) <= steps:
+        if (formula := waiting.pop()) not in seen and formula.operands:
+            seen.add(formula)
+            waiting += formula.operands
+    return len(seen) <= steps
 
 
-def citation(claim: Claim, horizons: Horizons, known: tuple[Value, Math] | None) -> Citation:
-    """A claim's value as it is cited, given its `exact_value`."""
-    with within(f"claim {quoted(claim.name)}"):
-        if claim.in_words:
-            return Citation(claim, words=Derivation(claim, None).words())
-        try:
-            derivation = _planned(claim, horizons, min(EXACT_COST if known else math.inf, claim.planning.max_cost))
-            value, exact = known or (derivation.value(), None)
-            decimal, asked, doubt = shown(value, claim.style._replace(exact=claim.style.exact and not known))
-        except EmptyWindow:
-            return Citation(claim)
-        ends = [str(value.rounded(ENCLOSURE_DIGITS, round=side, outer=True)) for side in ("down", "up")]
-        long_decimal = None
-        with suppress(Undecided):
-            long_decimal = shown(value, Style(ENCLOSURE_DIGITS))[0]
-        if exact := asked or exact:
-            # \operatorname would need amsmath.
-            exact = exact._replace(
-                latex=re.sub(r"\\operatorname(\{\w+\})", r"\\mathop{\\mathrm\1}\\nolimits", exact.latex)
-            )
-        return Citation(claim, decimal, bool(doubt), long_decimal, ends, exact, derivation.witness())
+def _form(value: Value) -> Math:
+    text = value.exact_text()
+    return Math(text, value.latex(exact=True) if len(text) <= MAX_PRINTED_FORM else "")
+
+
+def _citation(claim: Claim, derivation: Derivation, steps: int | None) -> tuple[Citation, Value | None]:
+    try:
+        value = derivation.value()
+    except EmptyWindow:
+        return Citation(claim), None
+    # The exact form comes first, and then the longest digits, since the rest follows from them with no further sum.
+    exact = _form(value) if claim.style.exact else None
+    if not exact and steps is not None and _is_short(value, steps):
+        with suppress(ExactprobError):
+            exact = form if len((form := _form(value)).text) <= MAX_EXACT_CHARACTERS else None
+    ends = [str(value.rounded(ENCLOSURE_DIGITS, round=side, outer=True)) for side in ("down", "up")]
+    decimal, _, doubt = shown(value, claim.style._replace(exact=False))
+    long_decimal = None
+    with suppress(Undecided):
+        long_decimal = value.decimal(ENCLOSURE_DIGITS)
+    return Citation(claim, decimal, bool(doubt), long_decimal, ends, exact, derivation.witness()), value
+
+
+def citation(claim: Claim, horizons: Horizons, steps: int) -> tuple[Citation, Value | None]:
+    """A claim's value as it is cited, and the value. `steps` is its share of `EXACT_STEPS`."""
+    if claim.in_words:
+        return Citation(claim, words=[*Derivation(claim, None).words().values()]), None
+    with suppress(LimitError, Undecided):
+        cheap = _citation(claim, _planned(claim, horizons, min(EXACT_COST, claim.planning.max_cost)), steps)
+        if not cheap[0].bound:
+            return cheap
+    return _citation(claim, _planned(claim, horizons, claim.planning.max_cost), None)
 
 
 def resolved_models(claims: Iterable[Claim]) -> dict[str, Any]:
@@ -158,6 +180,16 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return table
 
 
+def _check_value(record: Mapping[str, Any]) -> None:
+    """A value has one shape, so that nothing stands in it unaudited."""
+    shape = next((key for key in _SHAPES if key in record), "decimal")
+    checked(record, STATEMENT | _SHAPES[shape], "name", "model", "query", shape, *["enclosure"] * (shape == "decimal"))
+    if "witness" in record:
+        checked(record["witness"], _WITNESS, *_WITNESS)
+    if record.get("empty") is False:
+        raise InputError("empty is true, or is left out")
+
+
 def read_certificate(path: str | os.PathLike[str]) -> dict[str, Any]:
     """A certificate whose keys are known and of their kinds. What it says is not checked."""
     text = read_text(path)
@@ -172,13 +204,16 @@ def read_certificate(path: str | os.PathLike[str]) -> dict[str, Any]:
             raise InputError(f"its format version is {quoted(version)}, and exactprob {__version__} reads version 1")
         checked(certificate, _CERTIFICATE, *_CERTIFICATE)
         checked(certificate["models"], dict.fromkeys(certificate["models"], TABLE))
-        if len(certificate["values"]) + len(certificate["statements"]) > MAX_CLAIMS:
+        records = certificate["values"] + certificate["statements"]
+        if not records:
+            raise InputError("it has no value and no statement, so there is nothing to audit")
+        if len(records) > MAX_CLAIMS:
             raise LimitError(f"it is past the limit of {MAX_CLAIMS} values and statements")
         for number, record in enumerate(certificate["statements"], 1):
             with within(f"statement number {number}"):
                 checked(record, STATEMENT, "name", "model")
         for number, record in enumerate(certificate["values"], 1):
             with within(f"value number {number}"):
-                found = () if "words" in record or record.get("empty") else ("decimal", "enclosure")
-                checked(record, VALUE, "name", "model", "query", *found)
+                _check_value(record)
+        distinct([record["name"] for record in records], "records")
     return certificate

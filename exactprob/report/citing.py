@@ -2,8 +2,8 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,13 +12,14 @@ from exactprob.display import Cell, Number, Report, Table
 from exactprob.errors import ExactprobError, InputError, LimitError, quoted
 from exactprob.report import certificate
 from exactprob.report.auditing import audit_claims
-from exactprob.report.certificate import Citation, digest
+from exactprob.report.certificate import EXACT_STEPS, MAX_PRINTED_FORM, Citation, digest
 from exactprob.report.claim import Claim
 from exactprob.report.claims_file import ClaimsFile, Grid, read_claims
 from exactprob.report.derivation import Horizons
-from exactprob.report.files import write_files
+from exactprob.report.files import content_of, write_files
 from exactprob.report.judging import Outcome, outcome_of
-from exactprob.report.macros import MAX_PRINTED_FORM, check_key, macros
+from exactprob.report.keys import within
+from exactprob.report.macros import HEADER, check_key, macros
 from exactprob.report.outcomes import Audit, some
 from exactprob.sums import DEFAULT_MAX_COST, Planning
 
@@ -70,7 +71,7 @@ def _cell(citation: Citation) -> Cell:
         return ", ".join(citation.words) or "empty window"
     if not (citation.claim.style.exact and citation.exact):
         return Number(citation.decimal)
-    if len(citation.exact.text) > MAX_PRINTED_FORM:
+    if not citation.exact.latex:
         raise LimitError(
             f"cell {quoted(citation.claim.name)}: its exact form is past the limit of {MAX_PRINTED_FORM} characters "
             "for print; leave out exact, and find the form in the table's JSON file"
@@ -105,16 +106,23 @@ def _table_files(grid: Grid, citations: Mapping[str, Citation]) -> dict[str, byt
 def _audited(file: ClaimsFile) -> tuple[Audit, dict[str, Citation]]:
     """The audit and the citations in one pass, so that each value is computed once unless its engine is forced."""
     citations = {}
+    cited = [claim for claim in file.every_claim if claim.cited]
+    for claim in cited:
+        check_key(claim.name)
 
     def judge(claim: Claim, horizons: Horizons) -> Outcome:
         if not claim.cited:
             return outcome_of(claim, horizons)
-        check_key(claim.name)
-        known = None if claim.in_words else certificate.exact_value(claim, horizons)
-        outcome = outcome_of(claim, horizons, known[0] if known and not claim.planning.engine else None)
-        if not outcome.standing.status:
-            citations[claim.name] = certificate.citation(claim, horizons, known)
-        return outcome
+        try:
+            with within(f"claim {quoted(claim.name)}"):
+                citations[claim.name], value = certificate.citation(claim, horizons, EXACT_STEPS // len(cited))
+        except ExactprobError:
+            if (outcome := outcome_of(claim, horizons)).standing.status:
+                return outcome
+            raise
+        # Under the citation's lower limit of cost, only an exact form is sure to settle what is printed.
+        settled = not claim.planning.engine and (claim.printed is None or citations[claim.name].exact)
+        return outcome_of(claim, horizons, value if settled else None)
 
     if not (audit := audit_claims(file, judge)):
         raise AuditFailed(audit)
@@ -128,20 +136,18 @@ def _files(file: ClaimsFile, citations: Mapping[str, Citation]) -> dict[str, byt
     return files | {certificate.NAME: certificate.certificate_text(file, [*citations.values()], files).encode()}
 
 
-def _content(path: Path) -> bytes | None:
-    """A file's bytes, with the line ends that it had before git checked it out on Windows."""
-    try:
-        return path.read_bytes().replace(b"\r\n", b"\n") if path.is_file() else None
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+def _earlier(out: Path) -> dict[str, str]:
+    """The files that `cite` wrote into this folder before, with the digests that its certificate has for them.
 
-
-def _earlier(out: Path) -> dict[str, Any]:
-    """The files of the last run into this folder, with their digests. No name leads out of the folder."""
-    with suppress(ExactprobError, OSError):
-        recorded = certificate.read_certificate(out / certificate.NAME)["files"]
-        return {name: recorded[name] for name in sorted(os.listdir(out)) if name in recorded}
-    return {}
+    A certificate that a merge has broken still tells which they are.
+    """
+    earlier, text = {}, (content_of(out / certificate.NAME) or b"").decode(errors="replace")
+    if f'"{certificate.FORMAT}"' in text:
+        earlier = dict(re.findall(f'"({certificate.FILE_NAME})": *"([0-9a-f]{{64}})"', text))
+        earlier[certificate.NAME] = ""
+    if (content_of(out / _MACROS) or b"").startswith(HEADER.encode()):
+        earlier |= {_MACROS: "", certificate.NAME: ""}
+    return earlier
 
 
 def cite(
@@ -156,26 +162,21 @@ def cite(
 
     A failed audit raises AuditFailed, and any failure leaves the folder as it was. With `check` nothing is written,
     and the result is false if the folder is out of date. A file that an earlier run wrote and this one does not is
-    removed, unless it has been edited. No table replaces a file that `cite` did not write.
+    removed, unless it has been edited. No file that `cite` did not write is replaced.
     """
     file, out = read_claims(path, Planning.read(engine, max_cost)), Path(out)
     audit, citations = _audited(file)
     files, earlier = _files(file, citations), _earlier(out)
-    present = {name: _content(out / name) for name in files | earlier}
+    present = {name: content_of(out / name) for name in files | earlier}
     changed = [name for name in files if present[name] != files[name]]
     stale = {name: digest(content) for name in earlier if name not in files and (content := present[name]) is not None}
     removed = [name for name in stale if stale[name] == earlier[name]]
     if not check:
         for name in changed:
-            if present[name] is not None and name not in (*earlier, _MACROS, certificate.NAME):
+            if present[name] is not None and name not in earlier:
                 raise InputError(
                     f"{out / name} is not listed in a certificate there, so may be your own; "
-                    "move it away, rename the table or choose another folder"
+                    "move it away, or choose another folder"
                 )
-        write_files({out / name: files[name] for name in changed})
-        for name in removed:
-            try:
-                (out / name).unlink()
-            except OSError as error:
-                raise InputError(f"cannot remove {out / name}, which is out of date: {error.strerror}") from None
+        write_files({out / name: files[name] for name in changed}, [out / name for name in removed])
     return Cited(audit, out, changed, removed, [name for name in stale if name not in removed], check)

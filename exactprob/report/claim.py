@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -14,6 +13,7 @@ from exactprob.arithmetic import Value
 from exactprob.errors import InputError, quoted, unknown
 from exactprob.report.keys import FLAG, NUMBER, NUMBERS, TEXT, TEXTS, WHOLE, Kind, checked, listed, within
 from exactprob.report.printed import Printed
+from exactprob.report.regimes import is_regime, read_words
 from exactprob.sums import Planning
 from exactprob.syntax import Node, parse, read_horizons
 
@@ -42,7 +42,7 @@ class Claim(NamedTuple):
     models: tuple[Model, ...]
     """The claim's own model, and then those that it is set against."""
     horizons: tuple[int | None, ...]
-    options: Mapping[str, str]
+    options: Mapping[str, object]
     query: Node | None
     printed: Printed | frozenset[str] | None
     """What the paper prints: a number or, for a regime, words."""
@@ -61,27 +61,15 @@ class Claim(NamedTuple):
 
     @property
     def in_words(self) -> bool:
-        return self.query is not None and _is_regime(self.query)
+        return is_regime(self.query)
+
+    @property
+    def expressions(self) -> list[Node]:
+        return [*self.holds, *filter(None, [self.query])]
 
     @property
     def expects_refutation(self) -> bool:
         return self.keys.get("expect") == "refuted"
-
-
-def _is_regime(query: Node) -> bool:
-    return query.head == "regime"
-
-
-def _printed(text: str, query: Node | None) -> Printed | frozenset[str]:
-    if query is None or not _is_regime(query):
-        return Printed.read(text)
-    from exactprob.limits import REGIME_WORDS
-
-    words = re.findall(r"[^\s,;]+", text) or [text]
-    for word in words:
-        if word not in REGIME_WORDS:
-            raise unknown("word for a regime", word, REGIME_WORDS)
-    return frozenset(words)
 
 
 class Models:
@@ -139,8 +127,7 @@ def _style(keys: Mapping[str, Any], printed: object) -> Style:
 
 def _check_sense(claim: Claim) -> None:
     """Refuse a claim with a part that would be ignored, or with a check that could not fail."""
-    nodes = [*claim.holds, *filter(None, [claim.query])]
-    if not nodes:
+    if not claim.expressions:
         raise InputError('it needs a query, such as query = "prob", or a statement, such as holds = "prob < 0.01"')
     if claim.printed is not None and not claim.cited:
         raise InputError("printed is one value of a query, so it needs a query and cannot stand with a trend")
@@ -155,7 +142,7 @@ def _check_sense(claim: Claim) -> None:
         raise unknown("expectation", expected, _EXPECTATIONS)
     if claim.expects_refutation and claim.printed is None and not (claim.holds or claim.trend):
         raise InputError("it expects to be refuted, but asserts nothing: give printed, holds or trend")
-    if any(node.uses("distance") for node in nodes) != (len(claim.models) > 1):
+    if any(node.uses("distance") for node in claim.expressions) != (len(claim.models) > 1):
         raise InputError('distance and against go together, as in query = "distance" with against = "other-model"')
 
 
@@ -166,7 +153,10 @@ def read_claim(keys: Mapping[str, Any], models: Models, planning: Planning) -> C
     query = parse(keys["query"]) if "query" in keys else None
     if isinstance(keys.get("printed"), list):
         raise InputError("printed is a list, which needs a query at as many horizons")
-    printed = _printed(str(keys["printed"]), query) if "printed" in keys else None
+    printed: Printed | frozenset[str] | None = None
+    if "printed" in keys:
+        text = str(keys["printed"])
+        printed = read_words(text, query) if query and is_regime(query) else Printed.read(text)
     if "engine" in keys or "max_cost" in keys:
         planning = Planning.read(keys.get("engine", planning.engine), keys.get("max_cost", planning.max_cost))
     kept: dict[str, Any] = {key: str(keys[key]) for key in (*QUESTION, *ASSERTION) if key in keys}

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import product
@@ -13,7 +12,7 @@ from exactprob.api import PAPER
 from exactprob.display import Cell, Number
 from exactprob.errors import InputError, LimitError, quoted, unknown
 from exactprob.report.claim import CLAIM, Claim, Models, read_claim
-from exactprob.report.keys import NUMBER, TABLE, TABLES, TEXT, Kind, checked, listed, within
+from exactprob.report.keys import NUMBER, TABLE, TABLES, TEXT, Kind, checked, distinct, listed, within
 from exactprob.sums import Planning
 from exactprob.syntax import read_horizon, read_horizons, read_toml
 from exactprob.syntax.horizons import MAX_HORIZONS
@@ -80,18 +79,11 @@ def _place(kind: str, keys: Mapping[str, Any], number: int) -> str:
     return f"{kind} {quoted(keys['name'])}" if isinstance(keys.get("name"), str) else f"{kind} number {number}"
 
 
-def _distinct(names: Sequence[str], what: str) -> None:
-    for name, count in Counter(names).items():
-        if not name.strip():
-            raise InputError(f"one of the {what} has an empty name")
-        if count > 1:
-            raise InputError(f"{count} {what} have the name {quoted(name)}; give each a name of its own")
-
-
 def _claims(keys: Mapping[str, Any], models: Models, planning: Planning) -> Iterator[Claim]:
     """The claims of one entry. A query at several horizons is a value at each, named as in split/25."""
     horizons = read_horizons(keys["N"]) if "N" in checked(keys, CLAIM, "name") else []
-    if "query" not in keys or "trend" in keys or (len(horizons) < 2 and not isinstance(keys.get("printed"), list)):
+    several = len(horizons) > 1 or (horizons and isinstance(keys.get("printed"), list))
+    if "query" not in keys or "trend" in keys or not several:
         yield read_claim(keys, models, planning)
         return
     if "printed" in keys and len(listed(keys["printed"])) != len(horizons):
@@ -127,7 +119,7 @@ def _lines(axis: Any, what: str) -> list[Line]:
         name = stated.get("name") or re.sub(r"[^\w.+-]+", "-", first).rstrip("-")
         head = stated.get("head", Number(first) if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", first) else first)
         lines.append(Line(name, head, keys))
-    _distinct([line.name for line in lines], f"{what}s")
+    distinct([line.name for line in lines], f"{what}s")
     return lines
 
 
@@ -208,7 +200,7 @@ def read_claims(path: str | os.PathLike[str], planning: Planning) -> ClaimsFile:
     file = ClaimsFile(document.get("title", ""), grids, claims, document.get("unchecked", []))
     if not file.every_claim:
         raise InputError(f"{path} has no [[claims]] and no [[tables]], so there is nothing to audit")
-    _distinct([grid.name.lower() for grid in grids], "tables")
-    _distinct([keys["name"] for keys in document.get("claims", [])], "claims")
-    _distinct([claim.name for claim in file.every_claim], "claims or cells")
+    distinct([grid.name.lower() for grid in grids], "tables")
+    distinct([keys["name"] for keys in document.get("claims", [])], "claims")
+    distinct([claim.name for claim in file.every_claim], "claims or cells")
     return file

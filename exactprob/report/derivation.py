@@ -7,21 +7,21 @@ from typing import Any, TypeAlias
 
 from exactprob.api import Horizon, Model
 from exactprob.arithmetic import Value, maximum
-from exactprob.errors import InputError, unknown
+from exactprob.errors import InputError, quoted
 from exactprob.report.claim import Claim
+from exactprob.report.regimes import words_of
 from exactprob.sums import Planning
 from exactprob.syntax import Node, evaluate
 
 Horizons: TypeAlias = Callable[[Model, int, Planning], Horizon]
 
-_ASPECTS = ("reachability", "projection", "randomness", "result")
 _ON_C = {"C", "bad_set_term", "master_bound"}
 _ON_DELTA = {"delta", "bad_mass", "good_set_term"}
 """The queries that rest on C only if δ is chosen as the best."""
 
 
 def new_horizon(model: Model, N: int, planning: Planning) -> Horizon:
-    return Horizon(model.geometry, N, planning)
+    return model.horizon(N, planning)
 
 
 def shared_horizons() -> Horizons:
@@ -49,8 +49,15 @@ class Derivation:
         node = node or self.claim.query
         assert node is not None
         if node.uses("distance") and node.kind != "relation":
-            return evaluate(node, {}, lambda part: self._distance() if part.head == "distance" else self.value(part))
+            return evaluate(node, {}, self._named)
         return self.subject.value(node, **self.claim.options)
+
+    def _named(self, node: Node) -> Value:
+        if not node.uses("distance"):
+            return self.value(node)
+        if node.args:
+            raise InputError(f"cannot read {quoted(node.text)}: distance takes no argument, and goes in no query")
+        return self._distance()
 
     def _distance(self) -> Value:
         """The greatest total variation between the block laws of any two of the claim's models."""
@@ -59,15 +66,10 @@ class Derivation:
         laws = [horizon.block_law(self.claim.options["m"]) for horizon in self.horizons]
         return maximum(*(first.distance(second) for first, second in combinations(laws, 2)))
 
-    def words(self) -> list[str]:
-        """The words of the limit's regime that the query asks for: all four, or as in regime(randomness)."""
+    def words(self) -> dict[str, str]:
+        """The words of the limit's regime that the query asks for, by part."""
         assert self.claim.query is not None
-        aspects = [arg.text for arg in self.claim.query.args] or _ASPECTS
-        for aspect in aspects:
-            if aspect not in _ASPECTS:
-                raise unknown("part of a regime", aspect, _ASPECTS)
-        regime = self.claim.models[0].regime()
-        return [getattr(regime, aspect) for aspect in aspects]
+        return words_of(self.claim.models[0], self.claim.query)
 
     def engines(self) -> frozenset[str]:
         """The engines that have run at these horizons."""
@@ -77,12 +79,15 @@ class Derivation:
         """Their estimated cost."""
         return sum(plan.cost.seconds for horizon in self.horizons for plan in horizon.law.plans)
 
+    def rests_on_witness(self) -> bool:
+        """Whether an expression takes the constant C from a type of the window."""
+        names = {node.head for expression in self.claim.expressions for node in expression.walk()}
+        tuned = "best" in names or self.claim.keys.get("delta", "").strip().lower() == "best"
+        return bool(self.horizons and "C" not in self.claim.keys and names & (_ON_C | _ON_DELTA if tuned else _ON_C))
+
     def witness(self) -> dict[str, Any] | None:
-        """The type that the constant C is taken from, as a certificate stores it, if the query rests on that."""
-        assert self.claim.query is not None
-        names, options = {node.head for node in self.claim.query.walk()}, self.claim.options
-        tuned = "best" in names or options.get("delta", "").strip().lower() == "best"
-        if not self.horizons or "C" in options or not names & (_ON_C | _ON_DELTA if tuned else _ON_C):
+        """That type, as a certificate stores it."""
+        if not self.rests_on_witness() or self.horizons[0].law.empty:
             return None
         counts, least = self.horizons[0].witness()
         return {"counts": [str(count) for count in counts], "least": least}

@@ -1,7 +1,7 @@
 """The verdict on one claim, with the reason if it fails."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from enum import Enum
 from itertools import pairwise
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from exactprob.report.claim import TRENDS, Claim
 from exactprob.report.derivation import Derivation, Horizons, open_horizon
 from exactprob.report.keys import within
 from exactprob.report.printed import Figure, Printed
+from exactprob.report.regimes import words_verdict
 from exactprob.syntax import Node
 
 _LONGEST_FORM = 40
@@ -96,15 +97,12 @@ def _value(claim: Claim, horizons: Horizons, value: Value | None) -> tuple[Cell,
     """The claim's value, and the verdict on what is printed for it."""
     printed = claim.printed
     if claim.in_words:
-        words = Derivation(claim, None).words()
+        found = Derivation(claim, None).words()
+        words = ", ".join(found.values())
         if not isinstance(printed, frozenset):
-            return ", ".join(words), None
-        if printed <= set(words):
-            return ", ".join(words), _Finding(Verdict.HOLDS)
-        verdict = Verdict.UNDECIDED if {"unknown", "unidentified"} & set(words) else Verdict.REFUTED
-        return ", ".join(words), _Finding(
-            verdict, f"the regime is not found to be {' or '.join(sorted(printed - set(words)))}"
-        )
+            return words, None
+        missing = " or ".join(sorted(printed - {*found.values()}))
+        return words, _Finding(words_verdict(printed, found), missing and f"the regime is not found to be {missing}")
     if value is None:
         value = Derivation(claim, claim.horizons[0], horizons).value()
     if not isinstance(printed, Printed):
@@ -122,42 +120,59 @@ def _is_literal(side: Node) -> bool:
     return not any(node.kind in ("name", "call") for node in side.walk())
 
 
-def _relations(derivation: Derivation, N: int | None) -> Iterator[_Finding]:
-    """Each link of each relation. Every side is read before any is computed."""
-    claim = derivation.claim
-    for node, values in [(node, [*map(derivation.value, node.args)]) for node in claim.holds]:
-        for relation, sides, pair in zip(node.head, pairwise(node.args), pairwise(values)):
-            if (verdict := judge(pair[0], relation, pair[1])) is not Verdict.HOLDS:
-                facts = [f"{side.text} is {_about(value)}" for side, value in zip(sides, pair) if not _is_literal(side)]
-                facts += [f"{key} = {claim.options[key]} is your own" for key in ("C", "C0") if key in claim.options]
-                link = f"{sides[0].text} {relation} {sides[1].text}"
-                outcome = "fails" if verdict is Verdict.REFUTED else "is undecided"
-                yield _Finding(verdict, f"{link} {outcome}{_at(N)}" + f", where {' and '.join(facts)}" * bool(facts))
+def _link(claim: Claim, N: int | None, relation: str, sides: Sequence[Node], values: Sequence[Value]) -> _Finding:
+    """One link of a chain of relations."""
+    if (verdict := judge(values[0], relation, values[1])) is Verdict.HOLDS:
+        return _Finding(verdict)
+    facts = [f"{side.text} is {_about(value)}" for side, value in zip(sides, values) if not _is_literal(side)]
+    facts += [f"{key} = {claim.keys[key]} is your own" for key in ("C", "C0") if key in claim.keys]
+    link = f"{sides[0].text} {relation} {sides[1].text}"
+    outcome = "fails" if verdict is Verdict.REFUTED else "is undecided"
+    return _Finding(verdict, f"{link} {outcome}{_at(N)}" + f", where {' and '.join(facts)}" * bool(facts))
+
+
+def _step(claim: Claim, before: tuple[int | None, Value], after: tuple[int | None, Value]) -> _Finding:
+    """One step of a trend."""
+    if (verdict := judge(before[1], TRENDS[str(claim.trend)], after[1])) is Verdict.HOLDS:
+        return _Finding(verdict)
+    start, end = (f"{_about(value)}{_at(N)}" for N, value in (before, after))
+    return _Finding(verdict, f"{claim.keys['query']} goes from {start} to {end}")
 
 
 def _statement(claim: Claim, horizons: Horizons) -> _Finding:
-    """The first counterexample to the relations and the trend, or else the first doubt."""
-    doubt, empty = None, 0
-    before: tuple[int | None, Value] | None = None
+    """The first counterexample to the relations and the trend, or else the first doubt.
+
+    An empty window excuses only the links that are conditional on it, and each must be judged at some horizon.
+    """
+    links = [link for node in claim.holds for link in zip(node.head, pairwise(node.args))]
+    moving = [claim.query] if claim.trend and claim.query else []
+    expressions = {node.text: node for node in [*(side for _, sides in links for side in sides), *moving]}
+    unjudged, empty, doubt, before = set(range(len(links) + len(moving))), 0, None, None
     for N in track(claim.horizons, len(claim.horizons), "horizons"):
-        try:
-            derivation = Derivation(claim, N, horizons)
-            findings = [*_relations(derivation, N)]
-            if claim.trend:
-                value = derivation.value()
-                if before and (verdict := judge(before[1], TRENDS[claim.trend], value)) is not Verdict.HOLDS:
-                    step = f"from {_about(before[1])}{_at(before[0])} to {_about(value)}{_at(N)}"
-                    findings.append(_Finding(verdict, f"{claim.keys['query']} goes {step}"))
-                before = N, value
-        except EmptyWindow:
-            empty += 1
-            if len(claim.horizons) - empty < 1 + bool(claim.trend):
-                raise
-            continue
-        for finding in findings:
+        derivation, values = Derivation(claim, N, horizons), {}
+        for text, node in expressions.items():
+            try:
+                values[text] = derivation.value(node)
+            except EmptyWindow as error:
+                refusal = error
+        empty += len(values) < len(expressions)
+        findings = {
+            place: _link(claim, N, relation, sides, [values[side.text] for side in sides])
+            for place, (relation, sides) in enumerate(links)
+            if all(side.text in values for side in sides)
+        }
+        if moving and moving[0].text in values:
+            after = N, values[moving[0].text]
+            findings |= {len(links): _step(claim, before, after)} if before else {}
+            before = after
+        unjudged -= findings.keys()
+        for finding in findings.values():
             if finding.verdict is Verdict.REFUTED:
                 return finding
-            doubt = doubt or finding
+            if finding.verdict is Verdict.UNDECIDED:
+                doubt = doubt or finding
+    if unjudged and not doubt:
+        raise refusal
     passed_over = f"the window is empty at {empty} of its {len(claim.horizons)} horizons, which are passed over"
     return doubt or _Finding(Verdict.HOLDS, passed_over * bool(empty))
 
@@ -169,36 +184,49 @@ def _stated(claim: Claim) -> str:
     return "; ".join([*([keys["printed"]] if "printed" in keys else []), *statements]) + scope
 
 
-def _standing(claim: Claim, verdicts: set[Verdict]) -> Standing:
-    if Verdict.REFUTED in verdicts:
-        return Standing.QUALIFIED if claim.expects_refutation else Standing.REFUTED
+def _standing(claim: Claim, findings: Sequence[_Finding]) -> Standing:
+    """`expect` is about the last finding, which is the statement's if there is one."""
+    verdicts = [finding.verdict for finding in findings]
+    if Verdict.REFUTED in (verdicts[:-1] if claim.expects_refutation else verdicts):
+        return Standing.REFUTED
     if Verdict.UNDECIDED in verdicts:
         return Standing.UNDECIDED
+    if Verdict.REFUTED in verdicts:
+        return Standing.QUALIFIED
+    if Verdict.EMPTY in verdicts:
+        return Standing.EMPTY
     if Verdict.HOLDS in verdicts:
         return Standing.UNEXPECTED if claim.expects_refutation else Standing.CONFIRMED
-    return Standing.EMPTY if verdicts else Standing.COMPUTED
+    return Standing.COMPUTED
 
 
 def outcome_of(claim: Claim, horizons: Horizons, value: Value | None = None) -> Outcome:
     """Judge a claim, whose value may be at hand. One without meaning is refused, and one out of reach is undecided."""
     cell: Cell = None
     findings: list[_Finding] = []
-    with within(f"claim {quoted(claim.name)}"):
-        try:
-            if claim.cited:
-                cell, finding = _value(claim, horizons, value)
-                findings += filter(None, [finding])
-            if claim.holds or claim.trend:
-                findings.append(_statement(claim, horizons))
-        except EmptyWindow:
-            if not claim.swept:
-                raise
-            unfounded = _Finding(Verdict.REFUTED, "a value is printed, but the window is empty")
-            findings.append(_Finding(Verdict.EMPTY) if claim.printed is None else unfounded)
-        except (LimitError, Undecided) as refusal:
-            findings.append(_Finding(Verdict.UNDECIDED, str(refusal)))
-    standing = _standing(claim, {finding.verdict for finding in findings})
-    details = [finding.detail for finding in findings if finding.detail]
+
+    @contextmanager
+    def attempt(if_empty: _Finding) -> Iterator[None]:
+        with within(f"claim {quoted(claim.name)}"):
+            try:
+                yield
+            except EmptyWindow:
+                if not claim.swept:
+                    raise
+                findings.append(if_empty)
+            except (LimitError, Undecided) as refusal:
+                findings.append(_Finding(Verdict.UNDECIDED, str(refusal)))
+
+    if claim.cited:
+        unfounded = _Finding(Verdict.REFUTED, "a value is printed, but the window is empty")
+        with attempt(_Finding(Verdict.EMPTY) if claim.printed is None else unfounded):
+            cell, finding = _value(claim, horizons, value)
+            findings += filter(None, [finding])
+    if claim.holds or claim.trend:
+        with attempt(_Finding(Verdict.EMPTY)):
+            findings.append(_statement(claim, horizons))
+    standing = _standing(claim, findings)
+    details = [*dict.fromkeys(finding.detail for finding in findings if finding.detail)]
     details += ['it holds, but the file says expect = "refuted"'] * (standing is Standing.UNEXPECTED)
     section, note = claim.keys.get("section", ""), claim.keys.get("note", "")
     return Outcome(claim.name, standing, _stated(claim), cell, "; ".join(details), section, note)

@@ -1,6 +1,7 @@
 """The keys of stored formats, and refusals that say where in a file they arose."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -41,6 +42,14 @@ def checked(keys: Mapping[str, Any], kinds: Mapping[str, Kind], *required: str) 
         if key not in keys:
             raise InputError(f"the key {key} is missing")
     return keys
+
+
+def distinct(names: Iterable[str], what: str) -> None:
+    for name, count in Counter(names).items():
+        if not name.strip():
+            raise InputError(f"one of the {what} has an empty name")
+        if count > 1:
+            raise InputError(f"{count} {what} have the name {quoted(name)}; give each a name of its own")
 
 
 def listed(value: Any) -> list[Any]:

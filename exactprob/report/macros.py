@@ -8,16 +8,14 @@ from exactprob.display import latex_text
 from exactprob.errors import InputError, quoted
 from exactprob.report.certificate import Citation
 
-MAX_PRINTED_FORM = 200
-"""The most characters of an exact form that is typeset. A fraction of this length already overruns the line."""
+HEADER = "% Written by exactprob cite"
 
 # Both macros are expandable, and keys are detokenized, so that a language package's active characters do no harm.
 # siunitx reads its argument with \protected@edef, where \protect is not \@typeset@protect: there the bare text is
 # given. Writing to the .aux file is told apart from that by \thepage, which \protected@write sets to \relax.
 # TeX expands the start of a table's cell before an S column can read it; \noexpand\empty stops that, and the
 # question is then asked again.
-_PREAMBLE = r"""% Written by exactprob cite from a claims file. Change that file, not this one.
-% \exactprob{key} is a value, in text, in math or inside \num. \exactprobexact{key} is its exact form.
+_PREAMBLE = r"""% \exactprob{key} is a value, in text, in math or inside \num. \exactprobexact{key} is its exact form.
 \begingroup\makeatletter\endlinechar=-1\relax%
 \long\gdef\exactprob#1{\exactprob@use{value}{#1}}
 \long\gdef\exactprobexact#1{\exactprob@use{exact}{#1}}
@@ -53,8 +51,8 @@ def _definition(citation: Citation) -> str:
     else:
         value = rf"\exactprob@either{{{decimal}}}{{{decimal_latex(decimal)}}}" if set(decimal) & set("e-") else decimal
     if form is None:
-        exact = refusal("has no exact form in the certificate")
-    elif len(form.text) > MAX_PRINTED_FORM:
+        exact = refusal("has no exact form in the certificate; exact = true asks for one")
+    elif not form.latex:
         exact = refusal("has an exact form that is too long to print; see certificate.json")
     else:
         exact = rf"\ensuremath{{{form.latex}}}"
@@ -63,6 +61,7 @@ def _definition(citation: Citation) -> str:
 
 def macros(citations: Iterable[Citation]) -> Iterator[str]:
     """The lines of values.tex. It needs no package."""
+    yield f"{HEADER} from a claims file. Change that file, not this one."
     yield _PREAMBLE
     yield from map(_definition, citations)
     yield r"\endgroup%"

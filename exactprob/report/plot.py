@@ -119,6 +119,8 @@ def plot(
         figure_format(Path(out))
     if not isinstance(queries, Mapping):
         queries = {text: text for text in ([queries] if isinstance(queries, str) else queries)}
+    if not queries:
+        raise InputError('give at least one query, such as "prob"')
     horizons = sorted(set(read_horizons(N)))
     with new_figure(5.6, 3.6) as figure:
         curves, axes = _curves(model, queries, horizons, options), figure.add_subplot()
@@ -132,6 +134,8 @@ def plot(
             labels.append(plain(curve.label) + " (0 where not drawn)" * (no_zero and "0" in curve.decimals))
         if math.log10(horizons[-1] / horizons[0]) > _WIDE if log_x is None else log_x:
             axes.set_xscale("log")
+        else:
+            axes.locator_params(axis="x", integer=True)
         axes.set_xlabel("$N$")
         axes.set_ylabel(plain(ylabel) or (labels[0] if len(labels) == 1 else ""), parse_math=False)
         axes.set_title(plain(title), parse_math=False)

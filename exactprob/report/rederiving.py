@@ -4,88 +4,93 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from flint import arb, fmpz_poly
-from gmpy2 import mpz
-
-from exactprob.api.answers import shown
-from exactprob.arithmetic import Value, Verdict, algebraic, judge
-from exactprob.arithmetic.functions import MAX_DEGREE
+from exactprob.arithmetic import Value, Verdict, judge
+from exactprob.bounds.window import Window
 from exactprob.errors import EmptyWindow, InputError, LimitError, NotExact, Undecided, quoted, unknown
 from exactprob.progress import track
-from exactprob.report.certificate import ENCLOSURE_DIGITS, EXACT_COST, STATEMENT, checksum, read_certificate
+from exactprob.report.certificate import (
+    ENCLOSURE_DIGITS,
+    EXACT_COST,
+    FILE_NAME,
+    STATEMENT,
+    checksum,
+    digest,
+    read_certificate,
+)
 from exactprob.report.claim import STYLE, Claim, Models, read_claim
-from exactprob.report.derivation import Derivation, shared_horizons
+from exactprob.report.derivation import Derivation, Horizons, shared_horizons
+from exactprob.report.exact_forms import read_form
+from exactprob.report.files import content_of
 from exactprob.report.judging import Outcome, Standing, outcome_of
-from exactprob.report.outcomes import Audit, Part
+from exactprob.report.outcomes import Audit, Part, some
 from exactprob.report.printed import Figure
+from exactprob.report.regimes import PARTS, SILENT, words_verdict
 from exactprob.sums import Planning
-from exactprob.syntax import Node, evaluate, parse, read_integer
+from exactprob.syntax import read_integer
 
 _PATIENCE = 20
 """A second engine is used if it is estimated to take at most this many times as long as the first, or a second."""
 
 
+def _proved(verdict: Verdict, what: str) -> bool:
+    if verdict is Verdict.UNDECIDED:
+        raise Undecided(f"{what} is neither proved nor disproved at the limit of precision")
+    return verdict is Verdict.HOLDS
+
+
 def _is_bound(text: str, value: Value, side: str) -> bool:
-    """Whether a decimal is proved to lie on that side of the value."""
-    if text == str(value.rounded(ENCLOSURE_DIGITS, round=side, outer=True)):
+    """Whether a decimal lies on that side of the value."""
+    if not (figure := Figure.read(text)):
+        return False
+    if figure.number == value.rounded(ENCLOSURE_DIGITS, round=side, outer=True):
         return True
-    figure = Figure.read(text)
-    return figure is not None and judge(figure.value, "<=" if side == "down" else ">=", value) is Verdict.HOLDS
+    return _proved(judge(figure.value, "<=" if side == "down" else ">=", value), f"the bound {quoted(text)}")
 
 
 def _digit_faults(record: Mapping[str, Any], claim: Claim, value: Value) -> Iterator[str]:
-    stored, side = record["decimal"], claim.style.round
-    derived = shown(value, claim.style)[0]
-    if stored != derived and not (record.get("bound") and side != "nearest" and _is_bound(stored, value, side)):
-        yield f"the digits are {derived}, not {quoted(stored)}"
+    stored, (digits, places, side, _) = record["decimal"], claim.style
+    loose = record.get("bound", False) and side != "nearest"
+    derived, figure = value.rounded(digits, places=places, round=side, outer=loose), Figure.read(stored)
+    if not (figure and figure.number == derived) and not (loose and _is_bound(stored, value, side)):
+        yield f"the digits are {derived if places is None else derived.fixed()}, not {quoted(stored)}"
     ends = record["enclosure"]
     if len(ends) != 2 or not (_is_bound(ends[0], value, "down") and _is_bound(ends[1], value, "up")):
         yield "the enclosure does not hold the value"
 
 
-def _root(node: Node) -> Value | None:
-    """CRootOf(polynomial in x, i), as exact forms write it: the i-th least real root, counted from 0."""
-    if node.head != "CRootOf" or len(node.args) != 2:
-        return None
-    coefficients = [0] * (MAX_DEGREE + 1)
-    for term in re.split(r"(?<=.)(?=[-+])", node.args[0].text.replace(" ", "")):
-        found = re.fullmatch(r"([-+]?)(?:([0-9]+)\*?)?(x(?:\*\*([0-9]{1,3}))?)?", term)
-        if not found or (degree := int(found[4] or bool(found[3]))) > MAX_DEGREE:
-            raise InputError(f"{quoted(term)} is not a term of a polynomial")
-        coefficients[degree] += int(mpz(found[2] or 1)) * (-1 if found[1] == "-" else 1)
-    polynomial: Any = fmpz_poly(coefficients)
-
-    def roots() -> list[arb]:
-        return sorted((z.real for z, _ in polynomial.complex_roots() if z.imag.is_zero()), key=arb.mid)
-
-    index = read_integer(node.args[1], "the index of a root", 0, len(roots()) - 1)
-    return algebraic(coefficients, Value.certified(lambda bits: roots()[index]))
-
-
 def _form_faults(stored: str, value: Value) -> Iterator[str]:
     """Another spelling than today's is accepted if it is proved to be the same number."""
-    with suppress(NotExact):
+    with suppress(NotExact, LimitError):
         if stored == value.exact_text():
             return
-    verdict = Verdict.REFUTED
-    with suppress(InputError, LimitError):
-        verdict = judge(evaluate(parse(stored), {}, _root), "=", value)
-    if verdict is Verdict.UNDECIDED:
-        raise Undecided(
-            "the stored exact form agrees with the value to the limit of precision, but is not proved equal"
-        )
-    if verdict is Verdict.REFUTED:
-        yield f"the exact form is not {quoted(stored)}"
+    with suppress(InputError):
+        if _proved(judge(read_form(stored), "=", value), "that the stored exact form is the value"):
+            return
+    yield f"the exact form is not {quoted(stored)}"
 
 
-def _witness_faults(stored: object, derived: Mapping[str, Any] | None) -> Iterator[str]:
-    """A witness that is now proved least may have been stored as merely admissible."""
-    if derived is None:
-        yield from ["the value has no witness type"] * (stored is not None)
-    elif stored not in (derived, {**derived, "least": False}):
-        yield f"the witness type is ({', '.join(derived['counts'])}), {'least' if derived['least'] else 'admissible'}"
+def _witnessed(record: Mapping[str, Any], claim: Claim, horizons: Horizons) -> tuple[Claim, list[str]]:
+    """The claim with the constant C that its stored witness gives, and what is wrong with that witness.
+
+    Any type of the window gives a valid C, so the one that this release would pick only tests the word `least`.
+    """
+    derivation, stored = Derivation(claim, claim.horizons[0], horizons), record.get("witness")
+    if not (own := derivation.witness()) or not stored:
+        return claim, [f"the value has {'a' if own else 'no'} witness type"] * bool(own or stored)
+    window = derivation.horizons[0].law.derived(Window)
+    counts = tuple(read_integer(text, "a count of the witness", 0, 10**101) for text in stored["counts"])
+    kept, best = (tuple(int(each[x]) for x in window.letters if x < len(each)) for each in (counts, own["counts"]))
+    if window.spelled(kept) != counts or kept not in window:
+        return claim, ["the witness type is not in the window"]
+    if stored["least"] and not (own["least"] and kept == best):
+        if not _proved(judge(window.surprise(kept), "<=", window.surprise(best)), "that the witness type is least"):
+            return claim, [f"the witness type is not least: ({', '.join(own['counts'])}) has less divergence"]
+        if not own["least"]:
+            raise Undecided("this release cannot prove that the witness type is least")
+    return claim if kept == best else claim._replace(options={**claim.options, "C": window.excess(kept).exp()}), []
 
 
 def _number(record: Mapping[str, Any], claim: Claim) -> tuple[list[str], str]:
@@ -96,7 +101,6 @@ def _number(record: Mapping[str, Any], claim: Claim) -> tuple[list[str], str]:
     engines, seconds = first.engines(), first.seconds()
     if "exact" in record and not faults:
         faults += _form_faults(record["exact"], value)
-    faults += _witness_faults(record.get("witness"), first.witness())
     if not engines:
         return faults, "one method"
     patience = min(claim.planning.max_cost, max(EXACT_COST, _PATIENCE * seconds))
@@ -108,19 +112,47 @@ def _number(record: Mapping[str, Any], claim: Claim) -> tuple[list[str], str]:
     return faults, f"one method: {', '.join(sorted(engines))}"
 
 
+def _word_faults(stored: list[str], found: Mapping[str, str]) -> list[str]:
+    """What the writer of the certificate left open may be settled by now."""
+    fits = len(stored) == len(found) and all(word in (*PARTS[part], *SILENT) for word, part in zip(stored, found))
+    if fits and _proved(words_verdict(set(stored) - set(SILENT), found), "the stored regime"):
+        return []
+    return [f"the regime is {', '.join(found.values())}"]
+
+
 def _faults(record: Mapping[str, Any], claim: Claim) -> tuple[list[str], str]:
-    if not claim.cited or len(claim.horizons) > 1:
-        raise InputError("a value has one query at one N")
     if claim.in_words:
-        words = Derivation(claim, None).words()
-        return [f"the regime is {', '.join(words)}"] * (words != record.get("words")), "one method"
-    if "decimal" in record and "enclosure" in record:
+        return _word_faults(record.get("words", []), Derivation(claim, None).words()), "one method"
+    if "words" in record:
+        return ["the value is a number, not words"], ""
+    if "decimal" in record:
         return _number(record, claim)
     try:
         Derivation(claim, claim.horizons[0]).value()
     except EmptyWindow:
         return [], "one method"
     return ["the window is not empty"], ""
+
+
+def _value_outcome(row: Outcome, record: Mapping[str, Any], claim: Claim, horizons: Horizons) -> Outcome:
+    if not claim.cited or len(claim.horizons) > 1:
+        raise InputError("a value has one query at one N")
+    claim, faults = _witnessed(record, claim, horizons) if "decimal" in record else (claim, [])
+    faults, method = (faults, "") if faults else _faults(record, claim)
+    if faults:
+        return row._replace(standing=Standing.REFUTED, detail="; ".join(faults))
+    if claim.printed is not None or claim.holds:
+        asserted = outcome_of(claim._replace(swept=True), horizons)
+        if asserted.standing is not Standing.EMPTY:
+            row = row._replace(standing=asserted.standing, detail=asserted.detail)
+    return row._replace(method=method)
+
+
+def _edited_beside(path: str | os.PathLike[str], files: Mapping[str, object]) -> list[str]:
+    """A paper takes its digits from these files, so a referee should hear if they are not the certificate's."""
+    present = {name: content_of(Path(path).with_name(name)) for name in files if re.fullmatch(FILE_NAME, name)}
+    edited = [name for name, content in present.items() if content is not None and digest(content) != files[name]]
+    return [f"Edited since the certificate was written, and so not covered by it: {some(edited)}."] * bool(edited)
 
 
 def audit_certificate(path: str | os.PathLike[str], planning: Planning) -> Audit:
@@ -139,16 +171,7 @@ def audit_certificate(path: str | os.PathLike[str], planning: Planning) -> Audit
         row = Outcome(record["name"], Standing.CONFIRMED, stored)
         try:
             claim = read_claim({key: record[key] for key in record if key in STATEMENT | STYLE}, models, planning)
-            if not is_value:
-                return outcome_of(claim, horizons)
-            faults, method = _faults(record, claim)
-            if faults:
-                return row._replace(standing=Standing.REFUTED, detail="; ".join(faults))
-            if claim.printed is not None or claim.holds:
-                asserted = outcome_of(claim._replace(swept=True), horizons)
-                if asserted.standing is not Standing.EMPTY:
-                    row = row._replace(standing=asserted.standing, detail=asserted.detail)
-            return row._replace(method=method)
+            return _value_outcome(row, record, claim, horizons) if is_value else outcome_of(claim, horizons)
         except InputError as refusal:
             return row._replace(standing=Standing.REFUTED, detail=f"it cannot be derived: {refusal}")
         except (LimitError, Undecided) as refusal:
@@ -162,4 +185,5 @@ def audit_certificate(path: str | os.PathLike[str], planning: Planning) -> Audit
         edited = "a model, value or statement has changed since exactprob cite wrote the file"
         parts.append(Part("The file", "stored", [Outcome("checksum", Standing.REFUTED, detail=edited)]))
     twice = sum(each.method.startswith("two") for each in values)
-    return Audit("Certificate", parts, remarks=[f"A second method derived {twice} of the {len(values)} values."])
+    remarks = [f"A second method derived {twice} of the {len(values)} values."] * bool(values)
+    return Audit("Certificate", parts, remarks=remarks + _edited_beside(path, certificate["files"]))

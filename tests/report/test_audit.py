@@ -8,7 +8,9 @@ from claims import TWO_DICE, claims_file
 from commands import run
 
 from exactprob import InputError, LimitError
+from exactprob.limits import REGIME_WORDS
 from exactprob.report.auditing import audit
+from exactprob.report.regimes import PARTS, SILENT, words_verdict
 
 PROB = TWO_DICE | {"query": "prob"}
 HEADS = {"name": "heads", "prior": "Bernoulli(1/2)", "where": "sum(x) >= N - 1"}
@@ -37,6 +39,8 @@ def judged(tmp_path):
         ({"printed": "1/13"}, 1, "refuted", "the value is 0.0833333"),
         ({"printed": "0.09", "expect": "refuted"}, 0, "qualified", "the correct rounding is 0.08"),
         ({"printed": "0.08", "expect": "refuted"}, 1, "holds, against expectation", "expect"),
+        ({"printed": "0.08", "holds": "prob > 1", "expect": "refuted"}, 0, "qualified", "fails"),
+        ({"printed": "0.09", "holds": "prob > 1", "expect": "refuted"}, 1, "refuted", "the correct rounding"),
         ({"printed": "0.08", "holds": "prob < 1/12"}, 1, "refuted", "prob < 1/12 fails at N = 2"),
         ({"holds": ["prob = 1/12", "0 < block(6) < 1"]}, 0, "confirmed", ""),
         ({"holds": ["prob = 1/12", "0 < block(6) < 1/2"]}, 1, "refuted", "where block(6) is 0.666667"),
@@ -69,6 +73,27 @@ def test_empty_windows_are_passed_over_but_prove_nothing(judged):
         judged(half | {"N": "1..5:2"})
     with pytest.raises(InputError, match="empty"):
         judged(half | {"N": "1..3", "query": "block(1)", "trend": "increasing"})
+
+
+def test_an_empty_window_excuses_only_what_is_conditional_on_it(judged, tmp_path):
+    half = HEADS | {"where": "mean(x) = 1/2", "N": "1..5"}
+    trend = {"query": "block(1)", "trend": "nondecreasing", "holds": "prob > 0"}
+    for keys in ({"holds": ["block(1) = 1/2", "prob > 0"]}, {"holds": "0 < prob <= block(1)"}, trend):
+        status, _, detail = judged(half | keys)
+        assert status == 1 and "fails at N = 1" in detail
+    with pytest.raises(InputError, match="empty"):
+        judged(half | {"N": "1, 3", "holds": ["prob = 0", "block(1) = 7"]})
+    columns = [{"query": "block(6)", "holds": "prob > 0"}, {"query": "prob", "holds": "block(6) > 0"}]
+    table = TABLE | {"rows": {"N": 1}, "columns": columns, "printed": [["", "= 0"]]}
+    outcomes = audit(claims_file(tmp_path, tables=[table])).outcomes.values()
+    assert [str(outcome.standing) for outcome in outcomes] == ["refuted", "empty window"]
+
+
+def test_a_regime_is_refuted_only_where_it_is_known():
+    found = {"reachability": "reachable", "randomness": "unknown"}
+    verdicts = [str(words_verdict([word], found)) for word in ("reachable", "unreachable", "random")]
+    assert verdicts == ["holds", "refuted", "undecided"]
+    assert set(REGIME_WORDS) == set(SILENT).union(*PARTS.values())
 
 
 @pytest.mark.parametrize(
@@ -183,6 +208,9 @@ def test_a_cell_with_an_empty_window_is_marked_unless_a_value_is_printed(tmp_pat
         ({"query": "distance", "against": "brandeis"}, "N and m"),
         ({"query": "distance", "against": {"N": 3}}, "against: unknown key 'N'"),
         ({"query": "regime", "printed": "randon"}, "did you mean random?"),
+        ({"query": "regime(result)", "printed": "random"}, "leaves out"),
+        ({"query": "limit(distance)", "against": "brandeis"}, "goes in no query"),
+        ({"N": None, "printed": []}, "printed is a list"),
         ({"query": "regime(limit)"}, "part of a regime"),
     ],
 )

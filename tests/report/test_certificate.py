@@ -3,6 +3,7 @@ import random
 import re
 from pathlib import Path
 
+import mpmath
 import pytest
 from claims import TWO_DICE, claims_file
 from commands import run
@@ -90,7 +91,12 @@ def test_a_faulty_second_engine_is_caught(audited, monkeypatch):
         ("tiny", {"decimal": "7.713e-100343312849196"}, "the digits"),
         ("tiny", {"decimal": "7.712e-100343312849195", "bound": True}, "the digits"),
         ("tiny", {"round": "down"}, "the digits"),
-        ("constant", {"witness": {"counts": ["22", "28"], "least": True}}, "the witness type is (23, 27)"),
+        ("constant", {"witness": {"counts": ["22", "28"], "least": True}}, "not least: (23, 27)"),
+        ("constant", {"witness": {"counts": ["22", "28"], "least": False}}, "the digits"),
+        ("constant", {"witness": {"counts": ["24", "26"], "least": False}}, "not in the window"),
+        ("constant", {"witness": {"counts": ["23", "27", "0"], "least": False}}, "not in the window"),
+        ("constant", {"witness": {"counts": ["50"], "least": False}}, "not in the window"),
+        ("regime", {"words": ["unreachable", "acts"]}, "the regime is"),
         ("regime", {"words": ["reachable", "acts", "degenerate", "tilt"]}, "the regime is unreachable"),
         ("blocks/1/block-3", {"N": "6"}, "not empty"),
         ("blocks/6/block-3", {"N": "1"}, "empty"),
@@ -120,12 +126,66 @@ def test_a_changed_model_is_refuted_by_derivation(audited, changes):
         ("root", {"exact": "2*log(CRootOf(-2*x**4 + 2*x**2 + 4*x + 6, 1))/2"}),
         ("tiny", {"decimal": "7.714e-100343312849195", "bound": True}),
         ("constant", {"witness": {"counts": ["23", "27"], "least": False}}),
+        ("fraction", {"decimal": "6.228e-1", "exact": f"12259{'0' * 150_000}/19683{'0' * 150_000}"}),
+        ("regime", {"words": ["unreachable", "acts", "unknown", "unidentified"], "printed": "acts"}),
     ],
+    ids=range(6),
 )
 def test_what_another_release_may_truly_write_is_accepted(audited, name, changes):
     certificate, record = only(name)
     record |= changes
     assert audited(certificate)
+
+
+def test_every_stored_form_passes_in_another_spelling(audited):
+    certificate = json.loads(VERSION_1.read_text())
+    for record in certificate["values"]:
+        record |= {"exact": f"2*({record['exact']})/2"} if "exact" in record else {}
+    assert audited(certificate)
+
+
+def test_another_witness_gives_its_own_constant(audited):
+    certificate, record = only("constant")
+    with mpmath.workdps(30):
+        ones = (mpmath.mpf(28) / 50, mpmath.mpf(2) / 3 - 1 / mpmath.sqrt(50))
+        worse, least = (q * mpmath.log(3 * q) + (1 - q) * mpmath.log(1.5 * (1 - q)) for q in ones)
+        decimal = mpmath.nstr(mpmath.exp(50 * (worse - least)), 6, strip_zeros=False)
+    del record["exact"]
+    record |= {"decimal": decimal, "enclosure": ["2", "9"], "holds": ["C > 2"]}
+    record["witness"] = {"counts": ["22", "28"], "least": False}
+    assert audited(certificate)
+
+
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("regime", {"decimal": "0.5"}),
+        ("blocks/1/block-3", {"decimal": "0.5"}),
+        ("blocks/1/block-3", {"empty": False}),
+        ("fraction", {"empty": True}),
+        ("constant", {"witness": {"counts": ["23", "27"]}}),
+    ],
+)
+def test_a_record_holds_nothing_that_is_not_audited(audited, name, changes):
+    certificate, record = only(name)
+    record |= changes
+    with pytest.raises(InputError):
+        audited(certificate)
+
+
+@pytest.mark.parametrize(("copies", "message"), [(0, "nothing to audit"), (2, "2 records have the name")])
+def test_each_name_has_one_record(audited, copies, message):
+    certificate, record = only("fraction")
+    with pytest.raises(InputError, match=message):
+        audited(certificate | {"values": [record] * copies})
+
+
+def test_an_edited_file_beside_it_is_named(tmp_path):
+    cite(claims_file(tmp_path, TWO_DICE | {"query": "prob"}), tmp_path)
+    assert "Edited" not in str(audit(tmp_path / "certificate.json"))
+    macros = tmp_path / "values.tex"
+    macros.write_text(macros.read_text().replace("0.0833", "0.9"))
+    assert "not covered by it: values.tex" in str(audit(tmp_path / "certificate.json"))
 
 
 def test_a_form_that_is_neither_proved_nor_disproved_is_undecided(audited):

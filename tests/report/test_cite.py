@@ -6,8 +6,7 @@ import pytest
 from claims import TWO_DICE, claims_file
 from commands import process, run
 
-from exactprob import InputError, LimitError
-from exactprob.report.citing import AuditFailed, cite
+from exactprob import AuditFailed, InputError, LimitError, audit, cite
 
 PROB = TWO_DICE | {"query": "prob", "digits": 3}
 TABLE = TWO_DICE | {"name": "dice", "places": 2, "rows": {"where": ["sum(x) >= 11", "sum(x) > 12"]}}
@@ -122,12 +121,42 @@ def test_a_certificate_cannot_name_a_file_outside_its_folder(tmp_path, out):
     assert outside.exists()
 
 
-def test_a_table_never_replaces_a_users_file(tmp_path, out):
+@pytest.mark.parametrize("name", ["dice.tex", "values.tex", "certificate.json"])
+def test_a_users_file_is_never_replaced(tmp_path, out, name):
     out.mkdir(parents=True)
-    (out / "dice.tex").write_text("the paper itself")
+    (out / name).write_text("the paper itself")
     with pytest.raises(InputError, match="may be your own"):
         cite(claims_file(tmp_path, tables=[TABLE]), out)
-    assert contents(out) == {"dice.tex": b"the paper itself"}
+    assert contents(out) == {name: b"the paper itself"}
+
+
+def test_a_certificate_that_a_merge_broke_is_written_again(tmp_path, out):
+    cite(claims_file(tmp_path, tables=[TABLE]), out)
+    (out / "certificate.json").write_text("<<<<<<< HEAD\n" + (out / "certificate.json").read_text())
+    assert "dice.tex" in cite(claims_file(tmp_path, tables=[TABLE | {"places": 3}]), out).changed
+
+
+def test_a_file_is_not_a_folder(tmp_path):
+    file = claims_file(tmp_path, PROB)
+    for out in (file, file / "numbers"):
+        with pytest.raises(InputError, match="toml is a file, not a folder"):
+            cite(file, out)
+
+
+def test_among_many_values_a_dear_exact_form_must_be_asked_for(tmp_path, out, monkeypatch):
+    split = {"name": "split", "model": "bernoulli", "N": 26, "m": 5, "query": "tv_split"}
+    file = claims_file(tmp_path, PROB, split, split | {"name": "asked", "exact": True})
+    for steps, kept in ((3000, [True, True, True]), (60, [True, False, True])):
+        monkeypatch.setattr("exactprob.report.citing.EXACT_STEPS", steps)
+        cite(file, out)
+        assert ["exact" in value for value in json.loads((out / "certificate.json").read_text())["values"]] == kept
+
+
+def test_a_gaussian_value_is_cited_and_derived_again(tmp_path, out):
+    claim = {"name": "w", "prior": "Normal(0, 1)/2 + Normal(0, 4)/2", "where": "mean(x) = 0", "N": 10}
+    cite(claims_file(tmp_path, claim | {"query": "weight(1)", "printed": "2/3"}), out)
+    assert audit(out / "certificate.json")
+    assert audit(claims_file(tmp_path, claim | {"query": "weight(1)", "printed": "0.66"})).status == 1
 
 
 def test_a_long_exact_form_is_stored_but_not_typeset(tmp_path, out):
