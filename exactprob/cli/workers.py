@@ -1,5 +1,6 @@
 """The executors that --jobs and --scheduler ask for."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -7,9 +8,12 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
+from functools import partial
+from pkgutil import resolve_name
 
 from exactprob.errors import InputError, LimitError, missing_extra, quoted
 from exactprob.progress import watcher
+from exactprob.version import __version__
 
 
 def _end_with_parent() -> None:
@@ -45,6 +49,9 @@ def cluster(address: str) -> Iterator[Executor]:
         from distributed import Client, KilledWorker
     except ImportError:
         raise missing_extra("cluster", "--scheduler") from None
+    # Dask logs a traceback for each failure that is reported below.
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=5, set_as_default=False)
     except (OSError, ValueError):
@@ -53,6 +60,15 @@ def cluster(address: str) -> Iterator[Executor]:
         if not client.nthreads():
             raise InputError(f"the Dask scheduler at {quoted(address)} has no workers")
         try:
+            client.run_on_scheduler(find_version := partial(resolve_name, "exactprob:__version__"))
+            versions = set(client.run(find_version).values())
+        except ImportError:
+            versions = set()
+        if versions != {__version__}:
+            raise InputError(f"install exactprob {__version__} on the Dask scheduler and on each of its workers")
+        try:
             yield client.get_executor(pure=False)
-        except (KilledWorker, CancelledError) as error:
-            raise LimitError(f"the Dask cluster did not finish the sweep: {error}") from None
+        except (KilledWorker, CancelledError):
+            raise LimitError(
+                "the Dask cluster did not finish the sweep: its scheduler or workers have stopped"
+            ) from None

@@ -33,13 +33,15 @@ def test_jobs():
     assert [record["exact"] for record in json.loads(process(f"{HALVES} --jobs 2").out)] == EXPECTED
 
 
-def test_a_dask_cluster_does_the_work():
+def test_a_dask_cluster_does_the_work(monkeypatch):
     from distributed import LocalCluster
 
     settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with LocalCluster(scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}, **settings) as cluster:
         outcome = process(f"{HALVES} --scheduler {cluster.scheduler_address}")
         assert cluster.scheduler.n_tasks > 50
+        monkeypatch.setattr("exactprob.cli.workers.__version__", "99")
+        assert "install exactprob 99" in run(f"{HALVES} --scheduler {cluster.scheduler_address}").err
     assert (outcome.status, outcome.err) == (0, "")
     assert [record["exact"] for record in json.loads(outcome.out)] == EXPECTED
 
