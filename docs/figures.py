@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import exactprob as ep
+from exactprob.report.histogram_plot import plot_histogram
 
 HERE = Path(__file__).parent
 
@@ -26,3 +27,5 @@ ep.plot(
     HERE / "convergence.svg",
     ylabel="Posterior mean of μ(3)",
 )
+
+plot_histogram(ep.Histogram.from_file(HERE / "waits.csv", range=(0, 4)), HERE / "histogram.svg")

@@ -11,8 +11,9 @@ from exactprob.cli.terminal import emit, tell
 from exactprob.display import Report, Table
 from exactprob.errors import InputError, quoted
 from exactprob.histogram import MAX_LEVEL, PARAMETERS, TABLES, Histogram, Inequalities
+from exactprob.histogram.column import TOTALS
 from exactprob.histogram.histogram import DIGITS, read_digits
-from exactprob.histogram.layout import DELIMITERS
+from exactprob.histogram.layout import DELIMITERS, Dialect
 from exactprob.histogram.numerals import MARKS
 from exactprob.report.figures import figure_format
 from exactprob.report.histogram_plot import plot_histogram
@@ -37,8 +38,20 @@ def _parameters(settings: Sequence[str]) -> dict[str, str]:
     return parameters
 
 
+def _posterior(file: str | None, counts: str | None, options: dict[str, Any]) -> Histogram:
+    if file is not None and counts is None:
+        return Histogram.from_file(_STDIN if file == "-" else file, **options)
+    if file is not None or counts is None:
+        raise InputError("give one source of data: a FILE, - for standard input, or --counts")
+    for name in (*Dialect._fields, "closed"):
+        if name in options:
+            raise InputError(f"--{name.replace('_', '-')} says how to read a FILE, and does not go with --counts")
+    return Histogram.from_counts(counts, **options)
+
+
 @click.command("histogram")
-@click.argument("file", metavar="FILE")
+@click.argument("file", required=False)
+@option("--counts", metavar="N,N,...", help="In place of FILE: the counts of 2, 4, 8, ... equal cells.")
 @option("--column", metavar="NAME|NUMBER", help="Needed when several columns hold numbers. Numbers count from 1.")
 @option("--range", metavar="LO,HI", help="The range that the cells cover. By default 0,1.")
 @option("--level", metavar="L", help=f"2^L cells, for L up to {MAX_LEVEL}. By default the largest L with 8^L <= n.")
@@ -51,20 +64,26 @@ def _parameters(settings: Sequence[str]) -> dict[str, str]:
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help=f"For --check: {', '.join(PARAMETERS)}.")
 @option("--plot", type=click.Path(path_type=Path), metavar="FILE", help="Draw to an .svg, .pdf or .png file.")
 @option("--digits", metavar="D", help=f"Significant digits. By default {DIGITS}, and 15 in CSV and JSON.")
+@click.option("--exact", is_flag=True, help="Give means, variances and covariances in their exact form.")
 @format_option
 @option("--delimiter", type=click.Choice(list(DELIMITERS)), help="By default judged from the file.")
 @option("--decimal", type=click.Choice(list(MARKS)), help="The decimal mark. By default judged from the file.")
 @option("--skip", metavar="LINES", help="Leave out this many lines at the top.")
-@click.option("--skip-missing", is_flag=True, help="Leave out rows whose value is empty or NA, and count them.")
+@click.option(
+    "--skip-missing", is_flag=True, default=None, help="Leave out rows whose value is empty or NA, and count them."
+)
+@option("--totals", type=click.Choice(TOTALS), help="What to do with rows such as Total. By default they are refused.")
 @option("--encoding", metavar="NAME", help="Such as utf-16 or cp1252. By default UTF-8.")
 def command(
-    file: str,
+    file: str | None,
+    counts: str | None,
     names: tuple[str, ...],
     check: bool,
     truth: str | None,
     settings: tuple[str, ...],
     plot: Path | None,
     digits: str | None,
+    exact: bool,
     format: str,
     **given: Any,
 ) -> int:
@@ -76,7 +95,7 @@ def command(
     \b
     Examples:
       seq 1 100 | exactprob histogram - --range 0,100 --level 2
-      exactprob histogram docs/waits.csv --range 0,4 --check --truth "x/8 + x^2/32"
+      exactprob histogram --counts 95,131,167,207 --range 0,4 --check --truth "x/8 + x^2/32"
     """
     if settings and not check:
         raise InputError("--set gives a parameter of the checks; add --check")
@@ -88,13 +107,15 @@ def command(
     shown = read_digits(digits or (15 if format in ("csv", "json") else DIGITS))
     if plot:
         figure_format(plot)
-    options = {name: value for name, value in given.items() if value is not None}
-    posterior = Histogram.from_file(_STDIN if file == "-" else file, **options)
+    posterior = _posterior(file, counts, {name: value for name, value in given.items() if value is not None})
     if posterior.reading:
         tell(posterior.reading)
     checks = Inequalities(posterior, truth, parameters).report(shown) if check else None
     names = names or (TABLES[:-1] if format != "csv" else () if check else TABLES[:1])
-    tables = [*(posterior.table(name, shown, truth) for name in names), *(checks.tables() if checks else ())]
+    tables = [
+        *(posterior.table(name, shown, truth, exact=exact) for name in names),
+        *(checks.tables() if checks else ()),
+    ]
     if plot:
         plot_histogram(posterior, plot)
     emit(_Tables(tables).lines(format))

@@ -1,10 +1,13 @@
-"""Dyadic cells over a range, and how many points fall in each. Every point is placed in integer arithmetic."""
+"""Dyadic cells over a range, and how many points fall in each. Every point is placed in exact arithmetic."""
 
 from __future__ import annotations
 
+import decimal
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from typing import NamedTuple, TypeAlias
+from itertools import repeat
+from operator import mul
+from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
@@ -14,10 +17,17 @@ from exactprob.syntax import parse_list, read_rational
 
 MAX_LEVEL = 12
 MAX_DIGITS = 1000
-"""Of a number in the data or the options, and the size of its exponent."""
+"""Of a number in the data or the options."""
 
-Point: TypeAlias = tuple[int, int]
-"""A numerator and a positive denominator."""
+EXACT = decimal.Context(prec=decimal.MAX_PREC)
+"""Sums, products and remainders of Decimals are never rounded in this context."""
+
+
+class Batch(NamedTuple):
+    """Some points of the data, all Decimals or all mpqs, and how a message names the k-th."""
+
+    points: Sequence[Any]
+    name: Callable[[int], str]
 
 
 def read_number(source: object, what: str) -> mpq:
@@ -93,26 +103,32 @@ class Grid(NamedTuple):
     def edges(self, level: int) -> list[mpq]:
         return [self.lo + self.width * k / (1 << level) for k in range((1 << level) + 1)]
 
-    def tally(self, points: Iterable[Point], current: Callable[[], str]) -> Tally:
-        """The points at the finest level, from which every level follows. `current` names the last point taken."""
+    def tally(self, batches: Iterable[Batch]) -> Tally:
+        """The points at the finest level, from which every level follows."""
         m = 1 << MAX_LEVEL
         unit = math.lcm(int(self.lo.denominator), int(self.hi.denominator))
         scale, offset, width = m * unit, int(m * unit * self.lo), int(unit * self.width)
         counts, on_edges = [0] * m, [0] * (m + 1)
-        for top, bottom in points:
-            k, rest = divmod(top * scale - offset * bottom, width * bottom)
-            if rest and 0 <= k < m:
-                counts[k] += 1
-            elif not rest and 0 <= k <= m:
-                on_edges[k] += 1
-            else:
-                raise InputError(
-                    f"{current()} is outside the range from {exact_decimal(self.lo) or self.lo} to "
-                    f"{exact_decimal(self.hi) or self.hi}; give a range that holds all the data, as in --range 0,100"
-                )
+        for points, name in batches:
+            with decimal.localcontext(EXACT):
+                positions = list(map(mul, points, repeat(type(points[0])(scale))))
+            for position, whole in zip(positions, map(math.floor, positions)):
+                k, rest = divmod(whole - offset, width)
+                if (inside := rest or position != whole) and 0 <= k < m:
+                    counts[k] += 1
+                elif not inside and 0 <= k <= m:
+                    on_edges[k] += 1
+                else:
+                    raise self._outside(name(positions.index(position)))
         for k, count in enumerate(on_edges):
             counts[min(k, m - 1) if self.closed == "left" else max(k - 1, 0)] += count
         return Tally(counts, [0, *on_edges[1:m]])
+
+    def _outside(self, point: str) -> InputError:
+        lo, hi = (exact_decimal(end) or end for end in (self.lo, self.hi))
+        return InputError(
+            f"{point} is outside the range from {lo} to {hi}; give a range that holds all the data, as in --range 0,100"
+        )
 
 
 def exact_decimal(number: mpq) -> str | None:

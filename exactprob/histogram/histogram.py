@@ -14,8 +14,9 @@ from exactprob.errors import InputError, LimitError, unknown
 from exactprob.histogram import tables
 from exactprob.histogram.cells import MAX_LEVEL, Grid, Tally, cutoff, read_number, read_numbers
 from exactprob.histogram.checks import Checks
-from exactprob.histogram.data import Dialect, Source, tally_file, tally_numbers
+from exactprob.histogram.data import Source, tally_file, tally_numbers
 from exactprob.histogram.inequalities import Inequalities
+from exactprob.histogram.layout import Dialect
 from exactprob.histogram.multiscale import credible_radius
 from exactprob.histogram.posterior import Posterior, log_evidence
 from exactprob.syntax import read_integer
@@ -103,7 +104,7 @@ class Histogram(Posterior, Report):
     def from_file(cls, source: Source, level: int | str | None = None, **options: Any) -> Histogram:
         """From a path or an open text file, with one number a line or a column of a CSV or TSV file.
 
-        Beside the options of `Histogram` it takes column, delimiter, decimal, skip, skip_missing and encoding.
+        Beside the options of `Histogram` it takes column, delimiter, decimal, skip, skip_missing, totals and encoding.
         """
         dialect = Dialect(**{name: options.pop(name) for name in Dialect._fields if name in options})
         return cls(_Counted(lambda grid: tally_file(source, grid, dialect)), level, **options)
@@ -131,20 +132,20 @@ class Histogram(Posterior, Report):
         levels = range(max(self.level - 2, 1), min(self.level + 2, self._finest.level) + 1)
         return {L: log_evidence(self._finest.at(L).counts, self.shapes[:1] * 2**L, self.grid.width) for L in levels}
 
-    def table(self, name: str = "cells", digits: int = DIGITS, truth: object = None) -> Table:
-        """One of TABLES. The truth, by default the plug-in, gives the bridge's covariances."""
+    def table(self, name: str = "cells", digits: int = DIGITS, truth: object = None, *, exact: bool = False) -> Table:
+        """One of TABLES. The truth gives the bridge's covariances. With `exact`, moments are closed forms."""
         digits = read_digits(digits)
         match name:
             case "cells":
-                return tables.cells(self, self.on_edges, digits)
+                return tables.cells(self, self.on_edges, digits, exact)
             case "cdf":
-                return tables.cdf(self, digits)
+                return tables.cdf(self, digits, exact)
             case "haar":
-                return tables.haar(self, self.radius, digits)
+                return tables.haar(self, self.radius, digits, exact)
             case "evidence":
                 return tables.evidence(self, self.log_evidences(), digits)
             case "covariance":
-                return tables.covariance(self, truth, digits)
+                return tables.covariance(self, truth, digits, exact)
         raise unknown("table", str(name), TABLES)
 
     def tables(self) -> Sequence[Table]:

@@ -1,25 +1,46 @@
 """Where the numbers stand in a file, judged from its first lines. What could be read in two ways is refused."""
 
 import csv
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from exactprob.errors import InputError, quoted, unknown
-from exactprob.histogram.numerals import MARKS, is_words, marks_of
+from exactprob.histogram.numerals import MARKS, SPACERS, Numerals, is_quantity, is_words, marks_of, other_mark
 
 DELIMITERS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 
 HEAD_LINES = 200
 
+SKIP = "if the line is no data, leave it out with --skip"
+
 _ONE_COLUMN = "\x1f"
 """The delimiter of a file that has none."""
 
-SKIP = "if the line is a title, leave it out with --skip"
+_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_TITLE = re.compile(r"^#|^sep=|:|\b\d+\b|\w\W*\s+\W*\w+\W*\s+\W*\w")
+"""A comment, or text with a colon, a number or three words."""
+_PLAIN_NAME = re.compile(r"[xyt]\d*|v\d+|values?|data", re.IGNORECASE)
+_YEAR = re.compile(r"(19|20)\d\d")
+
+
+class Dialect(NamedTuple):
+    """What the user states about a file. The rest is judged from its first lines."""
+
+    column: str | int | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    skip: int | str | None = None
+    skip_missing: bool = False
+    totals: str | None = None
+    encoding: str = "utf-8-sig"
 
 
 class Row(NamedTuple):
     line: int
     fields: list[str]
+    text: str
+    lines: int
 
     def field(self, column: int) -> str:
         return self.fields[column] if column < len(self.fields) else ""
@@ -34,23 +55,25 @@ class Layout(NamedTuple):
     column: int
     width: int
     """The most fields that a row may fill."""
-    mark: str
-    grouped: bool
-    """Whether the other mark is known to separate thousands."""
-    above: Sequence[Row]
-    """The rows before the data."""
-    name: str | None
-    """The column's name, if the last of those rows is a header."""
+    usual: int
+    """The fields of a row, with any empty ones that all rows end in."""
+    numerals: Numerals
+    titles: Sequence[Row]
+    header: Row | None
+    units: Row | None
+    empty: int
+    """The empty lines above the first row of data."""
     first: Row
 
 
 def _rows(head: Sequence[str], delimiter: str, skipped: int) -> list[Row]:
     """The rows that are not empty."""
-    reader, rows, line = csv.reader(head, delimiter=delimiter, skipinitialspace=True), [], skipped + 1
+    reader, rows, done = csv.reader(head, delimiter=delimiter, skipinitialspace=True), [], 0
     try:
         for fields in reader:
-            rows.append(Row(line, [field.strip() for field in fields]))
-            line = skipped + reader.line_num + 1
+            stripped = [field.strip() for field in fields]
+            rows.append(Row(skipped + done + 1, stripped, head[done].strip(), reader.line_num - done))
+            done = reader.line_num
     except csv.Error:
         pass  # The pass over the data names the line, should this be the delimiter.
     return [row for row in rows if any(row.fields)]
@@ -62,32 +85,64 @@ def _position(column: str | None, rows: Sequence[Row]) -> int | None:
     return next((k for k in range(width) if column == str(k + 1)), None)
 
 
+def _counts_rows(rows: Sequence[Row], column: int) -> bool:
+    """Whether a column runs 0, 1, 2, … or 1, 2, 3, …."""
+    texts = [row.field(column) for row in rows]
+    return len(texts) > 1 and any(texts == [str(k) for k in range(start, start + len(texts))] for start in (0, 1))
+
+
 def _delimiter(head: Sequence[str], skipped: int, column: str | None, decimal: str | None) -> str:
     """The delimiter that shows a number in the most rows. Lines such as 3,14 need a header or an option to decide."""
     tables = {each: _rows(head, each, skipped) for each in ("\t", ";", "|", _ONE_COLUMN, ",")}
+    split = {row.line: row for row in tables[","] if len(row.fields) > 1}
+    # Under commas, a price such as $1,234 would show the number 234.
+    whole = [row for row in tables[_ONE_COLUMN] if is_quantity(row.field(0)) and (row.has_number or row.line in split)]
 
     def numbers(each: str) -> int:
-        return sum(row.has_number and (len(row.fields) > 1 or each == _ONE_COLUMN) for row in tables[each])
+        return len(whole) if each == _ONE_COLUMN else sum(r.has_number and len(r.fields) > 1 for r in tables[each])
 
-    if (best := max(tables, key=numbers)) != _ONE_COLUMN or decimal == "comma":
+    best, doubtful = max(tables, key=numbers), [row for row in whole if row.line in split]
+    if best != _ONE_COLUMN or decimal == "comma" or not doubtful:
         return best
-    split = {row.line for row in tables[","] if len(row.fields) > 1}
-    doubtful = next((row for row in tables[best] if row.line in split and row.has_number), None)
-    if doubtful is None:
-        return best
-    first = next(row for row in tables[best] if row.has_number)
-    header = next((row for row in reversed(tables[best]) if row.line < first.line), None)
+    header = next((row for row in reversed(tables[best]) if row.line < whole[0].line), None)
     if _position(column, tables[","]) or (header and header.line in split and column != header.field(0)):
         return ","
-    if header is None and decimal is None:
+    halves = [split[row.line] for row in doubtful]
+    named = header and not header.text.startswith("#") and not (len(halves) > 2 and _counts_rows(halves, 0))
+    if not named and decimal is None:
         raise InputError(
-            f"line {doubtful.line}: {quoted(doubtful.field(0))} may be one number or two columns; give --decimal "
+            f"line {doubtful[0].line}: {quoted(doubtful[0].field(0))} may be one number or two columns; give --decimal "
             "comma or --decimal point for one number, or --delimiter comma and --column for two columns"
         )
     return best
 
 
-def _named(column: str, rows: Sequence[Row]) -> tuple[int, int]:
+def _start(rows: Sequence[Row], lines: int) -> int:
+    """The index of the first row with a number, past the header that pandas writes for columns without names."""
+    start = next((place for place, row in enumerate(rows) if row.has_number), None)
+    if start is None:
+        example = f"; line {rows[-1].line} is {quoted(rows[-1].text)}" if rows else ""
+        spaced = any(len(row.text.split()) > 1 and any(map(marks_of, row.text.split())) for row in rows[-3:])
+        advice = "; for columns between spaces give --delimiter space" * spaced
+        raise InputError(
+            f"no number was found{f' in the first {lines} lines' * (lines == HEAD_LINES)}{example}{advice}"
+        )
+    fields, following = rows[start].fields, rows[start + 1 : start + 2]
+    unnamed = start == 0 and fields == ["", *map(str, range(len(fields) - 1))]
+    return start + any(unnamed and row.field(0) for row in following)
+
+
+def _with_row_names(rows: list[Row], start: int, delimiter: str) -> list[Row]:
+    """R's write.table gives its quoted row names no field in the header."""
+    header, data = rows[start - 1], rows[start:]
+    quoted_names = start and delimiter != "," and all(row.text.startswith('"') for row in (header, *data))
+    one_more = all(len(row.fields) == len(header.fields) + 1 for row in data) and any(row.fields[-1] for row in data)
+    if quoted_names and one_more:
+        return [*rows[: start - 1], header._replace(fields=["", *header.fields]), *data]
+    return rows
+
+
+def _named(column: str, rows: Sequence[Row], start: int) -> tuple[int, int]:
     """The index of the header among the rows, and of the column in it."""
     for spelling in (str, str.casefold):
         for place, row in enumerate(rows):
@@ -99,26 +154,77 @@ def _named(column: str, rows: Sequence[Row]) -> tuple[int, int]:
             # A title of one field may repeat the name of a column.
             if len(names) > 1 or len(rows[-1].fields) == 1 or not any(column in r.fields for r in rows[place + 1 :]):
                 return place, names.index(spelling(column))
-    start = next((place for place, row in enumerate(rows) if row.has_number), len(rows))
     if start == 0:
         raise InputError(f"no header names a column {quoted(column)}; give the column's number, counted from 1")
     raise unknown("column", column, [quoted(name)[1:-1] for name in rows[start - 1].fields[:50] if name])
 
 
 def _only_numbers(rows: Sequence[Row], start: int, delimiter: str) -> int:
-    """The one column that holds numbers. An unnamed first column beside named ones is an index of rows."""
-    header = rows[start - 1] if start else Row(0, [])
-    columns = sorted({k for row in rows[start:] for k, field in enumerate(row.fields) if marks_of(field)})
-    if len(columns) == 2 and not header.field(0) and columns[0] == 0 and header.field(columns[1]):
-        return columns[1]
+    """The one column that holds numbers. An unnamed first column of whole numbers beside named ones is an index."""
+    header, data = next((row for row in reversed(rows[:start]) if not _is_units(row)), Row(0, [], "", 0)), rows[start:]
+    columns = sorted({k for row in data for k, field in enumerate(row.fields) if is_quantity(field)})
+    if columns[0] == 0 and not header.field(0) and len(columns) > 1 and all(map(header.field, columns[1:])):
+        columns = columns[all(row.field(0).isdigit() for row in data if marks_of(row.field(0))) :]
+    names = ", ".join(quoted(header.field(k)) if header.field(k) else str(k + 1) for k in columns[:12])
     if len(columns) > 1:
-        names = ", ".join(quoted(header.field(k)) if header.field(k) else str(k + 1) for k in columns[:12])
-        commas = "; if the commas are decimal commas, give --decimal comma" * (delimiter == "," and len(columns) == 2)
+        whole = delimiter == "," and columns == [0, 1] and any(marks_of(row.text) for row in data)
         raise InputError(
-            f"line {rows[start].line}: the columns {names}{', …' * (len(columns) > 12)} hold numbers; "
-            f"choose one with --column{commas}"
+            f"line {data[0].line}: the columns {names}{', …' * (len(columns) > 12)} hold numbers; "
+            f"choose one with --column{'; if the commas are decimal commas, give --decimal comma' * whole}"
         )
+    if columns == [0] and _counts_rows(data, 0) and any(field for row in data for field in row.fields[1:]):
+        raise InputError(f"line {data[0].line}: the only column of numbers, {names}, counts the rows; give --column")
     return columns[0]
+
+
+def _is_units(row: Row) -> bool:
+    """Whether the row has only words in brackets, such as (mm), and blanks."""
+    words = [field for field in row.fields if is_words(field)]
+    return bool(words) and all(map(_BRACKETS.fullmatch, words)) and not row.has_number
+
+
+def _header(above: Sequence[Row], column: int) -> int | None:
+    """The last row with a name in the column, unless a row like it stands above: then it is data gone wrong."""
+    named = [place for place, row in enumerate(above) if is_words(row.field(column))]
+    while len(named) > 1:
+        earlier, later = above[named[-2]], above[named[-1]]
+        amount = any(map(marks_of, later.field(column).split()))
+        if sum(map(bool, earlier.fields)) < 2 and not (amount or _is_units(later)):
+            _require_title(earlier, later, column)
+            break
+        named.pop()
+    return named[-1] if named else None
+
+
+def _require_title(earlier: Row, later: Row, column: int) -> None:
+    """Two words, one above the other, may be a title and a header, or a header and a value such as 'broken'."""
+    upper, lower = earlier.field(column), later.field(column)
+    apart = later.line > earlier.line + earlier.lines or sum(map(bool, later.fields)) > 1
+    if not (apart or _TITLE.search(_BRACKETS.sub("", upper)) or _PLAIN_NAME.fullmatch(lower)):
+        raise InputError(
+            f"line {later.line}: {quoted(lower)} may be the header under a title, or a value under the header "
+            f"{quoted(upper)}; {SKIP} {later.line}"
+        )
+
+
+def _may_be_header(data: Sequence[Row], column: int) -> bool:
+    """Whether a first row names its columns by numbers: beside a word that heads numbers, by a year, or by 0, 1, …."""
+    first, rest = data[0], data[1:]
+    if not (rest and first.field(column).isdigit()):
+        return False
+    words = any(is_words(field) and marks_of(rest[0].field(k)) for k, field in enumerate(first.fields))
+    year = [row for row in data if _YEAR.fullmatch(row.field(column))] == [first]
+    numbered = len(first.fields) > 1 and first.fields == [*map(str, range(len(first.fields)))]
+    return words or year or (numbered and not any(map(str.isdigit, rest[0].fields)))
+
+
+def _numerals(data: Sequence[Row], column: int, delimiter: str, decimal: str | None, header: Row | None) -> Numerals:
+    """The other mark separates thousands once a number shows it, and a space does where it cannot part columns."""
+    mark = MARKS[decimal] if decimal else _mark(data, column, delimiter)
+    other, texts = other_mark(mark), [row.field(column) for row in data]
+    grouped = decimal or any(other in text and marks_of(text) == [mark] for text in texts)
+    spaced = decimal or delimiter != _ONE_COLUMN or (header and len(_BRACKETS.sub("", header.text).split()) == 1)
+    return Numerals(mark, SPACERS + other * bool(grouped) + " " * bool(spaced))
 
 
 def _mark(data: Sequence[Row], column: int, delimiter: str) -> str:
@@ -128,7 +234,7 @@ def _mark(data: Sequence[Row], column: int, delimiter: str) -> str:
         if len(marks := marks_of(row.field(column))) == 1:
             return marks[0]
     for row in data:
-        if marks_of(text := row.field(column)) and usual not in text and set(text) & set(".,"):
+        if marks_of(text := row.field(column)) and other_mark(usual) in text:
             raise InputError(
                 f"line {row.line}: the mark in {quoted(text)} may be a decimal mark or separate thousands; "
                 "give the decimal mark with --decimal point or --decimal comma"
@@ -136,53 +242,55 @@ def _mark(data: Sequence[Row], column: int, delimiter: str) -> str:
     return usual
 
 
-def _is_grouped(text: str, mark: str) -> bool:
-    return marks_of(text) == [mark] and bool(set(text) & ({".", ","} - {mark}))
-
-
-def _header(above: Sequence[Row], column: int) -> int | None:
-    """The last row with a name in the column, unless a row like it stands above: then it is data gone wrong."""
-    named = [place for place, row in enumerate(above) if is_words(row.field(column))]
-    while len(named) > 1:
-        earlier, later = above[named[-2]], above[named[-1]]
-        if sum(map(bool, earlier.fields)) < 2 and not any(map(marks_of, later.field(column).split())):
-            break
-        named.pop()
-    return named[-1] if named else None
-
-
-def find_layout(
-    head: Sequence[str], skipped: int, column: str | None, delimiter: str | None, decimal: str | None
-) -> Layout:
-    """The layout of a file from `head`, its lines after the first `skipped`, and from what the user has stated."""
-    separator = DELIMITERS[delimiter] if delimiter else _delimiter(head, skipped, column, decimal)
-    rows = _rows(head, separator, skipped)
-    start = next((place for place, row in enumerate(rows) if row.has_number), None)
-    if start is None:
-        example = f"; line {rows[-1].line} is {quoted(head[rows[-1].line - skipped - 1].strip())}" if rows else ""
-        spaces = "; for columns between spaces give --delimiter space" * any(
-            row.has_number for row in _rows(head[-3:], " ", 0)
-        )
-        lines = f" in the first {len(head)} lines" * (len(head) == HEAD_LINES)
-        raise InputError(f"no number was found{lines}{example}{spaces}")
-    index, header = _position(column, rows), None
+def _locate(rows: Sequence[Row], start: int, column: str | None, delimiter: str) -> tuple[int | None, int]:
+    """The index of the header among the rows, if there is one, and of the column."""
+    index = _position(column, rows)
     if column is not None and index is None:
-        header, index = _named(column, rows)
-        for row in rows[:header]:
-            if len(row.fields) == len(rows[header].fields) and marks_of(row.field(index)):
-                raise InputError(f"line {row.line}: {quoted(row.field(index))} stands above the header; {SKIP}")
-        width = len(rows[header].fields)
+        place, index = _named(column, rows, start)
+        for row in rows[:place]:
+            if len(row.fields) == len(rows[place].fields) and marks_of(text := row.field(index)):
+                raise InputError(f"line {row.line}: {quoted(text)} stands above the header; {SKIP} {row.line}")
+        return place, index
+    index = _only_numbers(rows, start, delimiter) if index is None else index
+    if not (start and rows[start - 1].has_number):
+        return _header(rows[:start], index), index
+    if column in rows[start - 1].fields:
+        raise InputError(f"the column {quoted(column)} may be a name or a number; give its number, with --skip 1")
+    return start - 1, index
+
+
+def find_layout(head: Sequence[str], skipped: int, dialect: Dialect) -> Layout:
+    """The layout of a file from `head`, its lines after the first `skipped`."""
+    name = None if dialect.column is None else str(dialect.column).strip()
+    delimiter = DELIMITERS[dialect.delimiter] if dialect.delimiter else _delimiter(head, skipped, name, dialect.decimal)
+    rows = _rows(head, delimiter, skipped)
+    start = _start(rows, len(head))
+    rows = _with_row_names(rows, start, delimiter)
+    place, column = _locate(rows, start, name, delimiter)
+    if place is None:
+        header = units = None
+        begin = next((k for k in range(start) if len(rows[k].fields) > column), start)
     else:
-        index = _only_numbers(rows, start, separator) if index is None else index
-        header = _header(rows[:start], index)
-        width = len(rows[start if header is None or len(rows[header].fields) == 1 else header].fields)
-    if header is None:
-        begin = next((place for place in range(start) if len(rows[place].fields) > index), start)
-    else:
-        begin = header + 1
-    if begin == len(rows):
+        header, units = rows[place], next(filter(_is_units, rows[place + 1 : place + 2]), None)
+        begin = place + 1 + bool(units)
+    if not (data := rows[begin:]):
         raise InputError(f"line {rows[-1].line}: no data follow the header")
-    mark = MARKS[decimal] if decimal else _mark(rows[begin:], index, separator)
-    grouped = decimal is not None or any(_is_grouped(row.field(index), mark) for row in rows[begin:])
-    name = None if header is None else rows[header].field(index)
-    return Layout(separator, index, width, mark, grouped, rows[:begin], name, rows[begin])
+    if header is None and dialect.skip is None and _may_be_header(data, column):
+        raise InputError(
+            f"line {data[0].line}: {quoted(data[0].field(column))} may be the column's name; {SKIP} {data[0].line}, "
+            f"and otherwise give --skip {data[0].line - 1}"
+        )
+    model = header if header and (len(header.fields) > 1 or name == header.field(0)) else rows[start]
+    width = sum(map(bool, model.fields)) + (not model.fields[0]) if delimiter == " " else len(model.fields)
+    return Layout(
+        delimiter,
+        column,
+        width := max(width, column + 1),
+        max(width, min(len(row.fields) for row in data)),
+        _numerals(data, column, delimiter, dialect.decimal, header),
+        rows[: begin if place is None else place],
+        header,
+        units,
+        data[0].line - 1 - skipped - sum(row.lines for row in rows[:begin]),
+        data[0],
+    )

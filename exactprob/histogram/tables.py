@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from itertools import combinations_with_replacement
 
 from exactprob.arithmetic import Value
-from exactprob.display import Cell, Number, Table
+from exactprob.display import Cell, Math, Number, Table
 from exactprob.errors import LimitError
 from exactprob.histogram.cells import exact_decimal
 from exactprob.histogram.checks import shown
-from exactprob.histogram.data import counted
+from exactprob.histogram.column import counted
 from exactprob.histogram.haar import indices, weight
 from exactprob.histogram.multiscale import upper_radius
 from exactprob.histogram.posterior import Posterior
@@ -31,6 +31,10 @@ def _edges(posterior: Posterior, digits: int) -> list[Number]:
     return [Number(exact_decimal(edge) or Value.of(edge).decimal(places=places)) for edge in edges]
 
 
+def _moment(value: Value, digits: int, exact: bool) -> Cell:
+    return Math(value.exact_text(), value.latex(exact=True)) if exact else shown(value, digits)
+
+
 def _outward(intervals: Iterable[tuple[Value, Value]], digits: int) -> list[Cell]:
     return [shown(end, digits, way) for interval in intervals for end, way in zip(interval, ("down", "up"))]
 
@@ -39,7 +43,7 @@ def _whole(*numbers: int) -> list[Cell]:
     return [Number(str(number)) for number in numbers]
 
 
-def cells(posterior: Posterior, on_edges: int, digits: int) -> Table:
+def cells(posterior: Posterior, on_edges: int, digits: int, exact: bool) -> Table:
     edges, rows = _edges(posterior, digits), []
     for k in track(range(posterior.m), posterior.m, "cells"):
         shape = posterior.beta.masses[k]
@@ -47,8 +51,8 @@ def cells(posterior: Posterior, on_edges: int, digits: int) -> Table:
         rows.append(
             [
                 *(*edges[k : k + 2], *_whole(posterior.counts[k])),
-                Number(exact_decimal(shape) or Value.of(shape).decimal(digits)),
-                *(shown(moment, digits) for moment in moments),
+                Number(text) if (text := exact_decimal(shape)) else _moment(Value.of(shape), digits, exact),
+                *(_moment(moment, digits, exact) for moment in moments),
                 *_outward((posterior.density_interval(k, simultaneous=band) for band in (False, True)), digits),
             ]
         )
@@ -64,12 +68,12 @@ def cells(posterior: Posterior, on_edges: int, digits: int) -> Table:
     return Table(["from", "to", "count", "beta", "mean_density", "variance", *_INTERVALS], rows, title, notes)
 
 
-def cdf(posterior: Posterior, digits: int) -> Table:
+def cdf(posterior: Posterior, digits: int, exact: bool) -> Table:
     edges = _edges(posterior, digits)
     rows = [
         [
             edges[k],
-            shown(posterior.mean_cdf(k), digits),
+            _moment(posterior.mean_cdf(k), digits, exact),
             *_outward((posterior.cdf_interval(k, simultaneous=band) for band in (False, True)), digits),
         ]
         for k in track(range(1, posterior.m), posterior.m - 1, "edges")
@@ -84,15 +88,15 @@ def ball_interval(posterior: Posterior, radius: Value, index: tuple[int, int]) -
     return centre - reach, centre + reach
 
 
-def haar(posterior: Posterior, radius: Value, digits: int) -> Table:
+def haar(posterior: Posterior, radius: Value, digits: int, exact: bool) -> Table:
     # The ball of the printed radius, so that the rows agree with the note.
     printed = shown(upper_radius(radius, digits), digits, "up").text
     rows = [
         [
             *_whole(*index),
-            shown(posterior.haar_mean(index), digits),
-            shown(posterior.haar_covariance(index, index), digits),
-            shown(posterior.haar_empirical(index), digits),
+            _moment(posterior.haar_mean(index), digits, exact),
+            _moment(posterior.haar_covariance(index, index), digits, exact),
+            _moment(posterior.haar_empirical(index), digits, exact),
             *_outward([ball_interval(posterior, Value.of(printed), index)], digits),
         ]
         for index in indices(posterior.level)
@@ -114,15 +118,15 @@ def evidence(posterior: Posterior, logs: Mapping[int, Value], digits: int) -> Ta
     return Table(["level", "cells", "log_evidence", "log_bayes_factor"], rows, "Evidence", [note])
 
 
-def covariance(posterior: Posterior, truth: object, digits: int) -> Table:
+def covariance(posterior: Posterior, truth: object, digits: int, exact: bool) -> Table:
     if posterior.level > MAX_COVARIANCE_LEVEL:
         raise LimitError(f"a table of all covariances is past the limit of level {MAX_COVARIANCE_LEVEL}")
     masses, rows = posterior.truth(truth), []
     pairs = list(combinations_with_replacement(indices(posterior.level), 2))
     for first, second in track(pairs, len(pairs), "covariances"):
-        exact, bridge = posterior.haar_covariance(first, second), posterior.bridge_covariance(first, second, masses)
-        values = exact, posterior.n * exact, bridge, posterior.n * exact - bridge
-        rows.append([*_whole(*first, *second), *(shown(value, digits) for value in values)])
+        finite, bridge = posterior.haar_covariance(first, second), posterior.bridge_covariance(first, second, masses)
+        values = finite, posterior.n * finite, bridge, posterior.n * finite - bridge
+        rows.append([*_whole(*first, *second), *(_moment(value, digits, exact) for value in values)])
     note = f"The bridge is that of {'the empirical masses (plug-in)' if truth is None else 'the stated truth'}."
     columns = ["l", "k", "l2", "k2", "covariance", "n_covariance", "bridge", "gap"]
     return Table(columns, rows, "Posterior covariances of the Haar coefficients", [note])

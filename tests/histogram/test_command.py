@@ -64,6 +64,19 @@ def test_the_table_of_covariances(histogram):
     assert out[1].splitlines()[1] == "0,0,0,0,0.07101,0.6391,0.9375,-0.2984"
 
 
+def test_exact_moments(histogram):
+    out = histogram("--level", "2", "--exact", "--table", "haar", "--format", "csv")[1]
+    assert out.splitlines()[3].startswith("1,1,3*sqrt(2)/13,82/1183,sqrt(2)/3,")
+    assert "0,0.25,3,4,16/13,288/1183," in histogram("--level", "2", "--exact", "--format", "csv")[1]
+
+
+def test_counts_in_place_of_a_file(histogram, capsys):
+    from_file = histogram("--level", "2", "--format", "csv")[1]
+    assert run(["histogram", "--counts", "3,1,4,1", "--format", "csv"]) == 0
+    assert capsys.readouterr().out == from_file
+    assert run(["histogram"]) == run(["histogram", "--counts", "3,1", "--column", "x"]) == 2
+
+
 def test_a_refuted_check_sets_the_status(histogram, monkeypatch):
     monkeypatch.setattr(Inequalities, "k4", lambda self: [Check.of("K4", "false", Value.of(2).sqrt(), 1)])
     status, out, _ = histogram("--check", "--format", "csv")
@@ -80,6 +93,7 @@ def test_the_plot_has_three_panels(histogram, tmp_path):
     ("arguments", "status", "message"),
     [
         (["--range", "0,0.5", "--plot", "p.svg"], 2, "line 5: '0.55' is outside"),
+        (["--counts", "1,2"], 2, "one source"),
         (["--plot", "p.doc"], 2, ".svg"),
         (["--truth", "uniform"], 2, "--check"),
         (["--set", "C=2"], 2, "--check"),

@@ -1,4 +1,5 @@
 import io
+import math
 import random
 import tracemalloc
 from fractions import Fraction as F
@@ -49,6 +50,16 @@ def read(tmp_path):
         ("1  0.25\n2  0.5\n3  1\n 4 0.125\n", {"column": 2, "delimiter": "space"}),
         ("2024\n0.25\n0.5\n1\n0.125\n", {"skip": 1}),
         ("n,x\na,\nb,0.25\nc,NA\nd,0.5\ne,1\nf,0.125\n", {"skip_missing": True}),
+        ("Waiting times at the clinic\nminutes\n0.25\n0.5\n1\n0.125\n", {}),
+        ("Lengths\n\nmetres\n0.25\n0.5\n1\n0.125\n", {}),
+        ("Lengths\nmetres\n0.25\n0.5\n1\n0.125\n", {"column": "metres"}),
+        ("n,x\n-,[mm]\na,0.25\nb,0.5\nc,1\nd,0.125\n", {}),
+        (",0\n0,0.25\n1,0.5\n2,1\n3,0.125\n", {}),
+        (",0\n0,0.25\n1,0.5\n2,1\n3,0.125\n", {"column": 2}),
+        ('"";"x"\n"1";0,25\n"2";0,5\n"3";1\n"4";0,125\n', {}),
+        ('"x" "y"\n"1" 9 0.25\n"2" 9 0.5\n"3" 9 1\n"4" 9 0.125\n', {"delimiter": "space", "column": "y"}),
+        ("n,x\na,0.25\nb,0.5\nEast Total,0.75\nc,1\nd,0.125\nMean,0.47\n", {"totals": "skip"}),
+        ("n,x\nGood,0.25\nAverage,0.5\nGood,1\nPoor,0.125\n", {"totals": "keep"}),
         ("Größe\n0.25\n0.5\n1\n0.125\n".encode("cp1252"), {}),
         ("x\n0.25\n0.5\n1\n0.125\n".encode("utf-16"), {"encoding": "utf-16"}),
     ],
@@ -63,6 +74,7 @@ def test_files_as_people_save_them(read, content, options):
         ("n;x\na;1.250,5\nb;−2.000\n", {}),
         ('x\n"1,250.5"\n"-2,000"\n', {}),
         ("1\u202f250.5\n-2'000\n", {}),
+        ("x\n1 250,5\n-2 000\n", {}),
         ('"-2,000"\n1250.5\n', {"decimal": "point"}),
     ],
 )
@@ -86,12 +98,32 @@ def test_thousands(read, content, options):
         ("n\tx\na\t1,234\n", {}, "line 2: the mark in '1,234' may be"),
         ("n;x\na;1.234\n", {}, "line 2: the mark in '1.234' may be"),
         ('x\n0.5\n"1,234"\n', {}, "line 3: .* if its comma separates thousands"),
-        ("n,x\na,0.5\nb,0,25\n", {"column": "x"}, "line 3 has 3 fields, not 2"),
-        ("x\n1\t0.5\n", {"column": "x"}, "line 2 has 2 fields, not 1"),
-        ("0.5x\n0.25\n", {}, "line 1: '0.5x' is not a number; if the line is a title"),
+        ("n,x\na,0.5\nb,0,25\n", {"column": "x"}, "line 3: it has 3 fields, not 2"),
+        ("x\n1\t0.5\n", {"column": "x"}, "line 2: it has 2 fields, not 1"),
+        ("0.5x\n0.25\n", {}, "line 1: '0.5x' is not a number; if the line is no data"),
         ("O.5\n0.25\n", {}, "line 1: 'O.5' is not a number"),
         ("x\nabout 1\n0.25\n", {}, "line 2: 'about 1' is not a number"),
-        ("n,x\na,unknown\nb,0.25\n", {}, "line 2: 'unknown' is not a number"),
+        ("n,x\na,broken\nb,0.25\n", {}, "line 2: 'broken' is not a number"),
+        ("wait (min)\nbroken\n0.25\n", {}, "line 2: 'broken' may be the header under a title, or a value"),
+        ("Time spent waiting\nunknown\n0.25\n", {}, "line 2: the value is missing"),
+        ("<LOD\n0.25\n", {}, "line 1: '<LOD' is not a number"),
+        ("\\N\n0.25\n", {}, "line 1: the value is missing"),
+        ("n,x\n,mm\na,0.25\n", {"column": "x"}, "line 2: .* --skip 2 and --column 2"),
+        ("country,2020\na,5\nb,6\n", {}, "line 1: '2020' may be the column's name"),
+        ("id,1,2\n7,0.5,0.1\n8,0.5,0.1\n", {"column": 2}, "line 1: '1' may be the column's name"),
+        ("0,1\n0.5,0.1\n", {"column": 1}, "line 1: '0' may be the column's name"),
+        (",0,1\n0,0.5,0.1\n", {"column": 1}, "may be a name or a number"),
+        ("x\n$0,234\n$1,001\n", {}, "no number was found"),
+        ("x\n0,5 kg\n", {}, "no number was found"),
+        ("id,x\n1,5%\n", {}, "the columns 'id', 'x' hold numbers"),
+        ("id,x\n0,NA\n1,NA\n", {}, "'id', counts the rows"),
+        (",n\n0.5,1\n0.25,1\n", {}, "the columns 1, 'n' hold numbers"),
+        ("1 234\n2 250\n", {}, "line 1: .* if its space separates thousands"),
+        ('x\n"0,123"\n', {"decimal": "point"}, "line 2: '0,123' has a decimal comma"),
+        ("n,x,note\na,1,\nb,0,25,\n", {"column": "x"}, "line 3: it has 4 fields, not 3"),
+        ("n x y\n1 1 1\n1 1\n", {"column": "x", "delimiter": "space"}, "line 3: it has 2 fields, not 3"),
+        ("n;x\na;0,25\nSumme;0,25\nb;0,5\n", {}, "line 3: the row labelled 'Summe'"),
+        ("0.1\n0.2\n0.3\n0.2\n0.2\n1\n", {}, "line 6: '1' is the sum of the numbers above it"),
         ("NA\n0.25\n", {}, "line 1: the value is missing"),
         ("n,x\na,\nb,0.25\n", {}, "line 2: the value is missing"),
         ("a,\nb,0.25\n", {}, "line 1: the value is missing"),
@@ -129,6 +161,50 @@ def test_whatever_is_left_out_is_announced(read):
     )
 
 
+def test_units_and_rows_above_the_data_are_announced(read):
+    assert read("x,n\n(mm),\n\n0.5,a\n0.5\n1,Total\n", totals="skip").reading == (
+        "read 2 numbers from column 1; line 1 is the header, 'x'; line 2 holds the units, '(mm)'; 1 empty row left "
+        "out; 1 row read with fields missing at the end; 1 total left out"
+    )
+
+
+def test_what_looks_like_a_header_or_a_sum_can_be_stated_to_be_data(read):
+    assert read("2020\n5\n", skip=0, range="0,4096").n == 2
+    assert read("0.1\n0.2\n0.3\n0.2\n0.2\n1\n", totals="keep").n == 6
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [("c,2", "'2' is outside"), ("c,?", "the value is missing"), ("Total,1", "the row labelled"), ('c,"1\n1"', "'1")],
+)
+def test_a_fault_far_down_names_its_line(read, row, message):
+    with pytest.raises(InputError, match=f"line 1205: {message}"):
+        read("n,x\n" + "a,0.5\n" * 1200 + '"b\r\nb",0.5\n\n' + f"{row}\n" + "a,0.5\n" * 5)
+
+
+@pytest.mark.parametrize("closed", ["left", "right"])
+def test_points_at_and_beside_edges_fall_where_fractions_put_them(read, closed):
+    rng, lo, width = random.Random(3), F(-1, 3), F(4, 3)
+    edges = [lo + width * k / 64 for k in range(1, 64, 3)]
+    points = [rng.choice(edges) + F(rng.randint(-1, 1), 10 ** rng.randint(9, 60)) for _ in range(600)]
+    points = [x for x in points if x < 1]
+    expected = [0] * 64
+    for x in points:
+        position = 64 * (x - lo) / width
+        expected[math.floor(position) if closed == "left" else math.ceil(position) - 1] += 1
+    options = {"level": 6, "range": (lo, 1), "closed": closed}
+    assert read("".join(f"{x * 10**70}e-70\n" for x in points), **options).counts == tuple(expected)
+    assert Histogram(points, **options).counts == tuple(expected)
+
+
+def test_a_table_is_not_taken_for_its_labels():
+    class Frame(list):
+        ndim = 2
+
+    with pytest.raises(InputError, match="one column"):
+        Histogram(Frame([0, 1]))
+
+
 def test_sources(tmp_path):
     assert Histogram.from_file(io.StringIO("0.25\n0.75\n0.8\n")).counts == (1, 2)
     for source, message in ((tmp_path / "none", "cannot read"), (tmp_path, "cannot read"), (io.BytesIO(), "as text")):
@@ -137,16 +213,15 @@ def test_sources(tmp_path):
 
 
 def test_decimals_are_read_as_fraction_reads_them():
-    rng, read = random.Random(1), Numerals().read
+    rng, numerals = random.Random(1), Numerals()
     for _ in range(5000):
         text = "".join(rng.choices("0019.+-e", k=rng.randint(1, 5)))
         try:
             expected = F(text)
         except ValueError:
-            with pytest.raises(InputError):
-                read(text)
+            assert not numerals.accepts_all(["1", text])
         else:
-            assert F(*read(text)) == expected
+            assert numerals.accepts_all(["1", text]) and numerals.read([text]) == [expected]
 
 
 def test_no_text_gives_anything_but_a_result_or_a_refusal():

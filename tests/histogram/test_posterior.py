@@ -187,7 +187,7 @@ def test_the_default_level_and_the_evidence_of_its_neighbours():
         (lambda: Histogram([]), InputError, "no numbers"),
         (lambda: Histogram("data.csv"), InputError, "from_file"),
         (lambda: Histogram([0.5, 1.5]), InputError, "item 1 of the data, '3/2', is outside"),
-        (lambda: Histogram([0.5, math.nan]), InputError, "item 1 of the data: 'nan' is not a number"),
+        (lambda: Histogram([0.5, math.nan]), InputError, "item 1 of the data: 'nan' is not a finite number"),
         (lambda: Histogram([None]), InputError, "item 0"),
         (lambda: Histogram(DATA, 0), InputError, "at least 1"),
         (lambda: Histogram(DATA, 13), LimitError, "limit of 12"),
