@@ -12,8 +12,10 @@ from gmpy2 import mpq
 from exactprob.arithmetic import precision
 from exactprob.model import Row
 from exactprob.sums.certified.cones import cones
+from exactprob.sums.certified.grid import Grid
 from exactprob.sums.certified.inversion import _periods
-from exactprob.sums.certified.nodes import Grid, _near_peaks, significant
+from exactprob.sums.certified.nodes import searches, significant
+from exactprob.sums.certified.screen import screened, screens
 from exactprob.sums.certified.tilt import Marginal
 from exactprob.sums.certified.waves import Circle, Waves, power
 from exactprob.sums.certified.work import Meter
@@ -85,16 +87,35 @@ def test_the_nodes_left_out_are_within_their_bound(seed):
         law = [arb(w) / sum(weights) for w in weights]
         grid = Grid([Marginal(law, values) for values in zip(*points)], periods)
         kept, skipped = significant(grid, n, level, Meter(1))
-        cells, _ = _near_peaks(grid, n, level, Meter(1))
+        found = filter(None, (search.run(Meter(1)) for search in searches(grid, n, level)))
+        near = set.intersection(*(set(cells.split((1,) * r, grid).corners) for cells, _ in found))
     left_out, outside = 0, set(product(*(range(*each) for each in grid.ranges)))
     assert len(set(kept)) == len(kept) and outside >= set(kept)
-    near = set(cells.split((1,) * r, grid).corners)
     for node in outside - set(kept):
         t = [(j + 0.5) / M for j, M in zip(node, periods)]
         size = abs(sum(float(q) * cmath.exp(2j * math.pi * dot(t, x)) for q, x in zip(law, points))) ** n
         assert node in near or size < math.exp(-level)
         left_out += 2 * size / math.prod(periods)
     assert left_out <= skipped.upper() < 0.5
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_screen_drops_only_negligible_nodes(seed):
+    rng = random.Random(seed)
+    r, k, n, level = 1 + seed % 2, rng.choice([3, 8, 20]), rng.choice([25, 60, 900]), 5.0
+    periods = [2 * rng.randint(900, 1500)] if r == 1 else [2 * rng.randint(25, 35) for _ in range(r)]
+    points = [[rng.randint(-90, 90) if r == 1 else rng.randint(-2, 2) for _ in range(r)] for _ in range(k)]
+    weights = [rng.choice([1e-7, 30, 50]) for _ in points[3:]] + [40, 45, 35]
+    with precision(128):
+        law = [w / sum(map(arb, weights)) for w in weights]
+        grid = Grid([Marginal(law, values) for values in zip(*points)], periods)
+        passes = [screened(grid, screen, n, level, Meter(1))[0] for screen in screens(grid, n, level, 128)]
+    kept = set.intersection(*(set(cells.split((1,) * r, grid).corners) for cells in passes))
+    dropped = set(product(*(range(*each) for each in grid.ranges))) - kept
+    places = ([(j + 0.5) / M for j, M in zip(node, periods)] for node in dropped)
+    largest = max(abs(sum(float(q) * cmath.exp(2j * math.pi * dot(t, x)) for q, x in zip(law, points))) for t in places)
+    assert largest < math.exp(-level / n)
+    assert len(dropped) > len(kept) / 10
 
 
 @pytest.mark.parametrize("p", [mpq(1, 2), mpq(1, 50), mpq(1, 10**21)])

@@ -15,7 +15,7 @@ from exactprob.arithmetic import Ball, endpoints, rational
 from exactprob.errors import LimitError
 from exactprob.model import Row, reduced
 from exactprob.sums import certified
-from exactprob.sums.certified import fourier
+from exactprob.sums.certified import fourier, nodes
 from exactprob.sums.engine import Cost
 from exactprob.sums.planner import Planning
 from exactprob.sums.window import WindowSums
@@ -216,6 +216,66 @@ def test_the_estimate_hardly_grows_with_N_and_skips_other_priors():
     assert huge < 5 * small
     urn = problems[0]._replace(step=-1, bounds=((0, 9000),) * 6)
     assert all(engine.cost(urn, [()], 128) is None for engine in certified.ENGINES)
+
+
+def test_many_prices_at_a_modest_N_are_screened(monkeypatch):
+    rng, screen, calls = random.Random(0), nodes.screened, []
+    monkeypatch.setattr(nodes, "screened", lambda *arguments: calls.append(1) or screen(*arguments))
+    # The odd prices are rare, so there is a side peak to find.
+    g = [2 * a for a in rng.sample(range(400), 30)] + [1, 333]
+    problem = problem_of([50] * 30 + [1, 1], 100, (g, 43000, 43000))
+    check(masses_of(problem, bits=64)[()], *one_row_masses(problem, [()]), 56)
+    assert calls
+
+
+@pytest.mark.parametrize("kind", ["sixteen decimals", "reciprocals"])
+def test_huge_spans_against_the_saddle_point(kind):
+    """The chance of one sum is its saddle-point term, up to a relative error of order 1/N."""
+    rng, k, N = random.Random(1), 40, 10**70
+    unit = math.lcm(*range(1, k + 1))
+    g = [unit // x if kind == "reciprocals" else rng.randrange(unit) for x in range(1, k + 1)]
+    s = N * sum(g) // k
+    with mpmath.workdps(150):
+        variance = mpmath.mpf(k * sum(a * a for a in g) - sum(g) ** 2) / k**2
+        mass = masses_of(problem_of([1] * k, N, (g, s, s)))[()]
+        check_close(mass, 1 / mpmath.sqrt(2 * mpmath.pi * N * variance))
+    modest = problem_of([1] * k, 10**6, (g, 10**6 * sum(g) // k, 10**6 * unit))
+    assert abs(masses_of(modest)[()] - 0.5) < 0.001
+
+
+def test_rows_that_do_not_matter_add_no_dimension():
+    N = 10**9
+    alone = problem_of([1] * 20, N, (range(20), 11 * N, 19 * N))
+    bounded = WindowSums(problem_of([1] * 20, N, (range(20), 11 * N, 19 * N), each=(0, N // 5)), Planning())
+    assert bounded.prob.ball(128).overlaps(masses_of(alone)[()]) and bounded.prob.ball(128).rel_accuracy_bits() > 110
+
+
+def test_a_negligible_tail_is_bounded_and_not_summed(monkeypatch):
+    problem = problem_of([1, 1], 400, ((0, 1), 130, 330))
+    invert, summed = fourier.invert, []
+    monkeypatch.setattr(fourier, "invert", lambda *a, **k: summed.append(a[0].rows) or invert(*a, **k))
+    blocks = [(), ((1, 1),)]
+    for bits in 2, 64:
+        masses = masses_of(problem, blocks=blocks[1:], bits=bits)
+        for block, exact in zip(blocks, one_row_masses(problem, blocks)):
+            check(masses[block], exact, bits - 12)
+    assert set(summed) == {(Row((0, 1), 0, 129),)}
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        problem_of([1, 2, 3], 10**6, ((0, 1, 2), 15 * 10**5, 2 * 10**6)),
+        problem_of([10**9, 10**9, 1], 3000, ((0, 1, 500), 1700, 10**6)),
+        problem_of([3, 1, 4, 1, 5], 2000, ((0, 99, 450, 725, 1999), 25 * 10**5, 10**7)),
+        problem_of([1, 1, 1, mpq(1, 10**6)], 300, ((0, 1, 2, 9), 350, 2700), ((0, 1, 0, 0), 0, 80)),
+    ],
+)
+def test_the_estimate_is_near_the_metered_work(monkeypatch, problem):
+    meter = fourier.Meter(1)
+    monkeypatch.setattr(fourier, "Meter", lambda _: meter)
+    masses_of(problem)
+    assert 1 / 4 < meter._spent / ENGINES["fourier"].cost(problem, [()], 128).seconds < 3
 
 
 def test_work_far_past_the_estimate_is_refused(monkeypatch):

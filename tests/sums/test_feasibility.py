@@ -110,3 +110,12 @@ def test_short_vectors_are_all_found():
 def test_the_least_gap_among_many_letters_with_a_wide_span():
     g = [0, *range(10**6, 10**6 + 80, 2), 10**6 + 81]
     assert [decide(HUGE, (g, s, s)) for s in (2 * 10**6 + 79, 2 * 10**6 + 80, 2 * 10**6 + 81)] == [False, True, True]
+
+
+def test_a_degenerate_corner_does_not_cost_a_pivot_for_each_letter(monkeypatch):
+    pivot, pivots = Polytope._pivot, []
+    monkeypatch.setattr(Polytope, "_pivot", lambda *arguments: pivots.append(1) or pivot(*arguments))
+    k, N = 400, 30
+    rows = [Row(tuple(x**j for x in range(k)), 0, N * k**j // (j + 1)) for j in (1, 2, 3)]
+    assert holds_a_type(reduced(N, 0, [mpq(1, k)] * k, rows).problem)
+    assert len(pivots) < k / 4

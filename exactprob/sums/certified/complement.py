@@ -1,10 +1,13 @@
 """A window that is nearly certain is summed from outside, so that 1 - P(window) keeps its digits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from flint import arb
 from gmpy2 import mpq
 
-from exactprob.model import Problem, Row
+from exactprob.arithmetic import precision
+from exactprob.model import Block, Problem, Row
+from exactprob.sums.certified.inversion import Tilt, bits_for, origin, starts_of
 from exactprob.sums.feasibility.lattice import dot
 
 NEARLY_CERTAIN = 16
@@ -30,3 +33,11 @@ def complement(problem: Problem) -> Iterator[Problem]:
         for tail in Row(g, 0, lo - 1), Row(g, hi + 1, problem.N * max(g)):
             if tail.lo <= tail.hi:
                 yield problem._replace(rows=(tail, *rows[:i]), bounds=())
+
+
+def ceilings(piece: Problem, blocks: Sequence[Block]) -> list[arb]:
+    """For each block, Chernoff's bound on the mass of a piece of the complement, from its first row."""
+    alone = piece._replace(rows=piece.rows[:1])
+    with precision(bits_for(alone, 0)):
+        tilt = Tilt(alone, origin(alone))
+        return [tilt.ceiling(start).upper() for start in starts_of(blocks, alone.N, [alone.rows[0].g])]

@@ -14,11 +14,10 @@ from gmpy2 import mpq
 
 from exactprob.arithmetic import Ball, Enclosed, precision, to_arb
 from exactprob.model import Block, Problem, Row, block_size
-from exactprob.sums.certified.complement import complement
 from exactprob.sums.certified.fourier import Solver
 from exactprob.sums.certified.poisson import Cell, balancing_rate, confined
 from exactprob.sums.certified.totals import Poissonised, by_convolution, by_inversion, log_total
-from exactprob.sums.certified.work import Meter, first_level, product_seconds, refined, working_precision
+from exactprob.sums.certified.work import Meter, capped_exp, first_level, product_seconds, refined, working_precision
 from exactprob.sums.engine import Cost, Engine, Masses
 
 Method = Callable[[Poissonised, Meter], arb]
@@ -94,7 +93,7 @@ def _rare_escape(cells: Mapping[Cell, int], bounds: Mapping[Cell, arb], N: int, 
             singles += copies * bound.union(0)
         else:
             binomial = Problem(N, 0, (1 - cell.weight, cell.weight), (Row((0, 1), cell.lo, cell.hi),))
-            singles += copies * sum(solver.masses(tail, [()])[()] for tail in complement(binomial))
+            singles += copies * solver.tails(binomial, [()])[()]
         pairs += copies * bound * before + math.comb(copies, 2) * bound * bound
         before += copies * bound
     return singles.union(singles - pairs)
@@ -120,7 +119,7 @@ def _cost(method: Method, problem: Problem, blocks: Sequence[Block], bits: int |
     elif method is by_convolution:
         products, held = setup + 6 * math.sqrt(2 * level) * spreads, 50 * level * width
     else:
-        by_parts = 1.2 * math.sqrt(level * near_cells) * math.exp(min(level / near_cells, 150)) / 4
+        by_parts = 1.2 * math.sqrt(level * near_cells) * capped_exp(level / near_cells) / 4
         nodes = min(width / 2, level / math.pi / math.sqrt(free), by_parts)
         products, held = setup + nodes * (30 * len(groups) + 5 * level * near), 1000 * nodes
     runs = len({_kind(cells, block) for block in blocks})

@@ -1,96 +1,83 @@
-"""What Fourier inversion costs, from sizes alone. The tilted law is taken to be about uniform."""
+"""What Fourier inversion costs. The tilt and the grid are the real ones, and the nodes are estimated."""
 
 import math
 from collections.abc import Sequence
 
-from flint import fmpz_mat
-
-from exactprob.model import Block, Problem, Row, block_size
-from exactprob.sums.certified.complement import NEARLY_CERTAIN, complement, margin
-from exactprob.sums.certified.work import first_level, product_seconds, working_precision
+from exactprob.arithmetic import precision, working_bits
+from exactprob.model import Block, Problem, block_size
+from exactprob.sums.certified.complement import NEARLY_CERTAIN, ceilings, complement, margin
+from exactprob.sums.certified.grid import Grid
+from exactprob.sums.certified.inversion import MOST_AXES, Layout, bits_for, lay_out, origin
+from exactprob.sums.certified.nodes import searches
+from exactprob.sums.certified.work import capped_exp, first_level, log_ball, product_seconds
 from exactprob.sums.engine import Cost
-from exactprob.sums.feasibility.lattice import dot
 
-_MOST_AXES = 4
-_MOST_ROWS = 12
+_MOST_ROWS = 64
+_MOST_VALUES = 30_000
+"""Past this many rows, or values of g in several rows, finding the tilt is itself too slow for an estimate."""
+_FEW = 10_000
+"""With no more sums or types than this, an exact engine is done before the tilt is found."""
 _SAMPLE = 32
 """The blocks from which the others are judged."""
 
 
 def estimate(problem: Problem, blocks: Sequence[Block], bits: int | None, *, by_counts: bool) -> Cost | None:
     N, k = problem.N, len(problem.weights)
-    if not bits or problem.step or len(problem.rows) + sum(bound != (0, N) for bound in problem.bounds) > _MOST_ROWS:
+    R = len(problem.rows) + sum(bound != (0, N) for bound in problem.bounds)
+    if not bits or problem.step or R > _MOST_ROWS or R * k > _MOST_VALUES:
         return None
-    if by_counts and k not in (3, 4):
+    # Counts are inverted only where that removes a wide span, and many bounds on counts have their own engines.
+    if by_counts and (k not in (3, 4) or all(max(row.g) < k for row in problem.rows)):
         return None
-    rows = problem.all_rows()
-    windows = [rows]
-    if (distance := margin(problem)) >= NEARLY_CERTAIN:
-        # The tails are summed. Far out, one row is all that matters to each.
-        alone = len(rows) == 1 or distance > 4 * first_level(bits)
-        windows = [piece.rows[: 1 if alone else None] for piece in complement(problem)]
-    costs = [cost for window in windows if (cost := _one_window(N, window, blocks, bits, by_counts=by_counts))]
-    if len(costs) < len(windows):
+    many = min(R, k - 1) > MOST_AXES
+    if many and problem.count_bounds():
         return None
-    return Cost(sum(cost.seconds for cost in costs), max(cost.bytes for cost in costs))
+    problem, level = problem._replace(rows=problem.all_rows(), bounds=()), first_level(bits)
+    sums = math.prod(N * max(row.g) + 1 for row in problem.rows)
+    if sums <= _FEW or (min(N, k) <= 16 and math.comb(N + k - 1, k - 1) <= _FEW):
+        nodes = (N + 1) ** (k - 1) if by_counts or k - 1 <= R else sums
+        return None if many else Cost((_setting_up(problem) + nodes * (100 + k)) * product_seconds(bits), 400 * nodes)
+    windows = [problem]
+    if margin(problem) >= NEARLY_CERTAIN:
+        pieces = [(ceilings(piece, [()])[0], piece) for piece in complement(problem)]
+        largest = max(bound for bound, _ in pieces)
+        windows = [piece for bound, piece in pieces if bound * (N << bits) > largest]
+    seconds = held = 0.0
+    for window in windows:
+        with precision(bits_for(window, level, by_counts=by_counts)):
+            if not (layout := lay_out(window, {(): origin(window)}, (), level, by_counts=by_counts)):
+                return None
+            cost = _one_window(window, layout, blocks)
+        seconds, held = seconds + cost.seconds, max(held, cost.bytes)
+    return Cost(seconds, held)
 
 
-def _spread(rows: Sequence[Row]) -> tuple[int, float]:
-    """The rank of the rows, and the log of the product of one draw's standard deviations along reduced axes."""
-    k = len(rows[0].g)
-    if len(rows) == 1:
-        return 1, math.log(max(rows[0].g)) - 1.1
-    covariance = fmpz_mat([[k * dot(a, b) - sum(a) * sum(b) for a, _, _ in rows] for b, _, _ in rows])
-    nullity, product = next((i, abs(int(c))) for i, c in enumerate(covariance.charpoly().coeffs()) if c)
-    rank = len(rows) - nullity
-    return rank, math.log(product) / 2 - rank * math.log(k)
+def _setting_up(problem: Problem) -> int:
+    return (2500 + 60 * len(problem.weights)) * len(problem.rows)
 
 
-def _exp(power: float) -> float:
-    return math.exp(min(power, 150))
-
-
-def _one_window(N: int, rows: Sequence[Row], blocks: Sequence[Block], bits: int, *, by_counts: bool) -> Cost | None:
-    k, span = len(rows[0].g), max(max(row.g) for row in rows)
-    rank, spread = _spread(rows)
-    if (by_counts and rank == k - 1) or rank > _MOST_AXES:
-        return None
-    r, coarseness = k - 1 if by_counts else rank, max(spread + rank, 0)
-    # Near an end of the support, few draws differ from the letter at that end, and only by what the row allows.
-    n = N
-    for g, lo, hi in rows:
-        top = max(g)
-        slack, step = min((hi, min(filter(None, g))), (N * top - lo, top - max(a for a in g if a < top)))
-        if rank == 1:
-            n, spread = min(n, slack // step + 1), min(spread, math.log(slack + 1))
-    if r == k - 1:
-        spread = -0.8 * r
-    level = first_level(bits) + max(r * (math.log(n) / 2 + 1) + spread, 0) + by_counts * (math.log(n) / 2 + 4)
-    grid = spread + r * math.log(1.3 * min(math.sqrt(2 * level * n) + level / 3, N + 1)) - math.log(2)
-    peak = _log_ball(r, 0.4 * level + 4) - math.log(2)
-    # Away from its peaks φ acts as if the letters had random phases, and is large with this chance.
-    chance = min(
-        _log_ball(k - 1, math.sqrt(2 * level * k / n) / (2 * math.pi)) + math.log(k) / 2,
-        -k * math.exp(-2 * level / n),
-    )
-    nodes = min(_exp(grid), _exp(peak) + (r < k - 1) * _exp(grid + chance)) + 1
-    stiffness, letters = math.log(math.pi**2 * 2 * n / (k * level)) / 2, min(k - 1, 13)
-    plateau = spread + r * (1.1 - math.log(max(1 - math.sqrt(-math.expm1(-2 * level / n)), 0.02)))
-    lattice = spread + 3 * r + (r - letters) * (stiffness - 1) if stiffness > 1 else plateau
-    probes = min(_exp(min(plateau, lattice, grid)) + nodes ** (1 - 1 / r) * 8, nodes + _exp(plateau))
-    probes *= level < 1.6 * n
-
-    characteristic = 25 + (min(9 * k, span) if r == 1 else k)
-    cones = 1 + (r > 1) * (0.25 * coarseness if r == k - 1 else 0.5) ** (r - 1) * (r - 1)
-    sides = sum(row.lo < row.hi for row in rows) + r - rank
-    kernel = 20 + 5 * min(sides, r) ** 2 * cones
+def _one_window(problem: Problem, layout: Layout, blocks: Sequence[Block]) -> Cost:
+    N, r, level = problem.N, len(layout.axes), layout.level
+    nodes = products = 0.0
+    if layout.extents:
+        grid = Grid(layout.axes, [M + M % 2 for M in layout.least_periods()])
+        # The central peak is that of a normal law. Side peaks come as often as they would by chance.
+        widths = (M / (N * axis.variance.abs_upper() + 1 / level).sqrt() for M, axis in zip(grid.periods, grid.axes))
+        peak = log_ball(r, math.sqrt(2 * level) / (2 * math.pi)) + sum(float((w + 2).log()) for w in widths)
+        share, every = grid.share_within(-math.expm1(-level / N)), grid.count((1,) * r)
+        nodes = min(max(capped_exp(peak) / 2, every * share), every)
+        probes = min(8 * nodes ** (1 - 1 / r) + every * share / 2, nodes)
+        products = searches(grid, N, level)[0].products + probes * grid.products
+        products += nodes * (grid.products + _kernel_products(layout))
     longest = max(map(block_size, blocks[:: len(blocks) // _SAMPLE + 1]))
     runs = min((1 + 3 * longest / math.sqrt(level * max(N - longest, 1))) ** r, len(blocks))
-    each_block = 50 + nodes * (0.6 if r == 1 else 0.1)
-    products = runs * ((2500 + 60 * k) * len(rows) + nodes * (characteristic + kernel) + probes * characteristic)
-    seconds = product_seconds(working_precision(N * span**2, r, first_level(bits)))
-    return Cost((products + len(blocks) * each_block) * seconds, 400 * (nodes + probes))
+    products = runs * (_setting_up(problem) + products) + len(blocks) * (50 + nodes * (0.6 if r == 1 else 0.1))
+    return Cost(products * product_seconds(working_bits()), 400 * nodes)
 
 
-def _log_ball(dimension: int, radius: float) -> float:
-    return dimension / 2 * math.log(math.pi * radius**2) - math.lgamma(dimension / 2 + 1)
+def _kernel_products(layout: Layout) -> float:
+    """Barvinok's cones multiply with the log of the rows' coefficients along the axes."""
+    r = len(layout.axes)
+    coarseness = sum(math.log(sum(map(abs, row.g))) for row in layout.window) / len(layout.window)
+    sides = min(r - sum(row.lo == row.hi for row in layout.window), r)
+    return 20 + 5 * max(sides, 0) ** 2 * (1 + (r - 1) * (0.5 + 0.3 * coarseness) ** (r - 1))

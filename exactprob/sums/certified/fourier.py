@@ -8,7 +8,7 @@ from gmpy2 import mpq
 
 from exactprob.arithmetic import Ball, Enclosed, precision
 from exactprob.model import Block, Problem, block_size
-from exactprob.sums.certified.complement import NEARLY_CERTAIN, complement, margin
+from exactprob.sums.certified.complement import NEARLY_CERTAIN, ceilings, complement, margin
 from exactprob.sums.certified.estimate import estimate
 from exactprob.sums.certified.inversion import Start, invert, starts_of
 from exactprob.sums.certified.work import Meter, accurate, refined
@@ -28,11 +28,9 @@ def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None, *, by_co
     spare: list[Block] = [((x, 1),) for x in range(k) if wanted]
     masses: dict[Block, Enclosed] = {}
     if margin(problem) >= NEARLY_CERTAIN:
-        tails = [solver.masses(piece, blocks, spare) for piece in complement(problem)]
         with precision(bits + 16):
-            for block in set(tails[0]).intersection(*tails):
-                if (tail := arb(sum(each[block] for each in tails))) < 0.5:
-                    masses[block] = Ball(mpq(1), -tail)
+            tails = solver.tails(problem, blocks, spare)
+            masses = {block: Ball(mpq(1), -tail) for block, tail in tails.items() if tail < 0.5}
         blocks, spare = [block for block in blocks if block not in masses], []
     return Masses(masses | solver.masses(problem, blocks, spare), 1)
 
@@ -72,6 +70,17 @@ class Solver:
                 del pending[block]
             waiting = [block for block in waiting if block in pending]
         return masses
+
+    def tails(self, problem: Problem, blocks: Sequence[Block], spare: Sequence[Block] = ()) -> dict[Block, arb]:
+        """The same for the complement. A piece that is negligible beside the larger ones is only bounded."""
+        totals = dict.fromkeys([*blocks, *spare], arb(0))
+        pieces = [(dict(zip(totals, ceilings(piece, list(totals)))), piece) for piece in complement(problem)]
+        for bounds, piece in sorted(pieces, key=lambda each: each[0][blocks[0]], reverse=True):
+            slight = {block for block in totals if bounds[block] * (len(pieces) << self.bits) < totals[block]}
+            needed = [block for block in blocks if block not in slight]
+            found = {block: bounds[block].union(0) for block in slight} | self.masses(piece, needed, spare)
+            totals = {block: total + found[block] for block, total in totals.items() if block in found}
+        return totals
 
     def _led_by(
         self, leader: Block, problem: Problem, starts: Mapping[Block, Start], *, positive: bool

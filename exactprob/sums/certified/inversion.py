@@ -13,12 +13,14 @@ from collections.abc import Mapping, Sequence
 from operator import add, mul, truediv
 from typing import NamedTuple
 
-from flint import acb, arb
+from flint import acb, arb, fmpz_mat
 
 from exactprob.arithmetic import precision, to_arb
+from exactprob.errors import LimitError
 from exactprob.model import Block, Problem, Row, block_size
 from exactprob.sums.certified.cones import Cones, cones
-from exactprob.sums.certified.nodes import Grid, significant
+from exactprob.sums.certified.grid import Grid
+from exactprob.sums.certified.nodes import significant
 from exactprob.sums.certified.tilt import Marginal, above, floor, saddle, tilted
 from exactprob.sums.certified.waves import Waves, power
 from exactprob.sums.certified.work import Meter, batches, working_precision
@@ -29,12 +31,14 @@ from exactprob.sums.feasibility.lattice import (
     dot,
     dual,
     echelon,
+    index,
     minus,
     reduction,
     units,
 )
 from exactprob.sums.feasibility.polytope import Polytope
 
+MOST_AXES = 4
 _UNIT = 1 << 32
 
 
@@ -49,6 +53,72 @@ def starts_of(blocks: Sequence[Block], N: int, forms: Sequence[Vector]) -> list[
     return [Start(N - block_size(b), tuple([sum([g[x] * count for x, count in b]) for g in forms])) for b in blocks]
 
 
+class Tilt:
+    """The tilt that suits one start, at the working precision."""
+
+    def __init__(self, problem: Problem, start: Start) -> None:
+        shifted = tuple(Row(g, lo - s, hi - s) for (g, lo, hi), s in zip(problem.rows, start.shift))
+        self.multipliers = saddle(problem.weights, shifted, start.n)
+        self.law, total = tilted([to_arb(w) for w in problem.weights], problem.rows, self.multipliers)
+        self._log_total, self._edges = total.log(), _edges(problem.rows, self.multipliers)
+
+    def ceiling(self, start: Start) -> arb:
+        """The factor before the expectation. Since w <= 1, the mass from any start is at most this."""
+        return (start.n * self._log_total + dot(self.multipliers, minus(start.shift, self._edges))).exp()
+
+
+def origin(problem: Problem) -> Start:
+    return Start(problem.N, (0,) * len(problem.rows))
+
+
+def bits_for(problem: Problem, level: float, *, by_counts: bool = False) -> int:
+    rank = min(len(problem.weights) - 1, MOST_AXES if by_counts else min(len(problem.rows), MOST_AXES))
+    return working_precision(problem.N * max(max(row.g) for row in problem.rows) ** 2, rank, level)
+
+
+class Layout(NamedTuple):
+    """All that an inversion settles before it visits a node."""
+
+    tilt: Tilt
+    multipliers: list[arb]
+    """Those of the rows that matter."""
+    axes: list[Marginal]
+    window: list[Row]
+    """The heavy part of those rows, along the axes."""
+    box: list[Row]
+    extents: list[tuple[int, int]]
+    """The range along each axis of the window within the box, or none if the two do not meet."""
+    places: dict[Block, Start]
+    level: float
+    error: arb
+
+    def least_periods(self) -> list[int]:
+        """With these, no point of the box is congruent to another point of it that lies in the window."""
+        return [max(top - lo, hi - bottom, 0) + 1 for (_, bottom, top), (lo, hi) in zip(self.box, self.extents)]
+
+
+def lay_out(
+    problem: Problem, starts: Mapping[Block, Start], leader: Block, level: float, *, by_counts: bool
+) -> Layout | None:
+    """None if the rows that matter span too many dimensions. Requires the precision of `bits_for`."""
+    N, n, tilt = problem.N, starts[leader].n, Tilt(problem, starts[leader])
+    starts = {block: start for block, start in starts.items() if n <= 2 * start.n <= 4 * n}
+    live, slack_error = _live_rows(problem.rows, tilt.multipliers, tilt.law, list(starts.values()), 1.5 * level)
+    rows, multipliers = [problem.rows[i] for i in live], [tilt.multipliers[i] for i in live]
+    if len(rows) > MOST_AXES and fmpz_mat([[1] * len(tilt.law), *(row.g for row in rows)]).rank() > MOST_AXES + 1:
+        return None
+    axes, window, excess = _frame(rows, tilt.law, n, N, by_counts=by_counts)
+    places = dict(zip(starts, starts_of(list(starts), N, [axis.values for axis in axes])))
+    places, level = _followers(places, leader, axes, level)
+    level += math.log(excess)
+    window, light_error = _heavy_part(window, multipliers, level)
+    ranges, tail_error = _likely_box(axes, list(places.values()), level)
+    box = [Row(unit, *side) for unit, side in zip(units(len(axes)), ranges)]
+    part = Polytope(ranges).cut(*window)
+    extents = [part.whole_range(side.g) for side in box] if part else []
+    return Layout(tilt, multipliers, axes, window, box, extents, places, level, slack_error + light_error + tail_error)
+
+
 def invert(
     problem: Problem, starts: Mapping[Block, Start], leader: Block, level: float, meter: Meter, *, by_counts: bool
 ) -> dict[Block, arb]:
@@ -57,26 +127,13 @@ def invert(
     The sum that is inverted is that of the rows, or the vector of counts. Requires a fixed baseline, a window of rows
     alone, and blocks that leave a draw to come.
     """
-    N, rows, k, (n, shift) = problem.N, problem.rows, len(problem.weights), starts[leader]
-    starts = {block: start for block, start in starts.items() if n <= 2 * start.n <= 4 * n}
-    multipliers = saddle(problem.weights, [Row(g, lo - s, hi - s) for (g, lo, hi), s in zip(rows, shift)], n)
-    rank = k - 1 if by_counts else min(len(rows), k - 1)
-    with precision(working_precision(N * max(max(row.g) for row in rows) ** 2, rank, level)):
-        meter.spend((50 * k + 10 * len(starts) + 2000) * len(rows))
-        law, total = tilted([to_arb(w) for w in problem.weights], rows, multipliers)
-        edges = _edges(rows, multipliers)
-        live, slack_error = _live_rows(rows, multipliers, law, list(starts.values()), 1.5 * level)
-        axes, window, excess = _frame([rows[i] for i in live], law, n, N, by_counts=by_counts)
-        places = dict(zip(starts, starts_of(list(starts), N, [axis.values for axis in axes])))
-        places, level = _followers(places, leader, axes, level)
-        level += math.log(excess)
-        means, error = _expectations(window, [multipliers[i] for i in live], axes, list(places.values()), level, meter)
-        error, log_total = (error + slack_error) * arb(0, 1), total.log()
-        return {
-            block: (starts[block].n * log_total + dot(multipliers, minus(starts[block].shift, edges))).exp()
-            * (mean + error)
-            for block, mean in zip(places, means)
-        }
+    with precision(bits_for(problem, level, by_counts=by_counts)):
+        meter.spend((50 * len(problem.weights) + 10 * len(starts) + 2000) * len(problem.rows))
+        if not (layout := lay_out(problem, starts, leader, level, by_counts=by_counts)):
+            raise LimitError(f"the constraints that matter span over {MOST_AXES} dimensions; try fewer, or a smaller N")
+        means, skipped = _expectations(layout, meter)
+        error = (layout.error + skipped) * arb(0, 1)
+        return {block: layout.tilt.ceiling(starts[block]) * (mean + error) for block, mean in zip(layout.places, means)}
 
 
 def _edges(rows: Sequence[Row], multipliers: Sequence[arb]) -> list[int]:
@@ -104,7 +161,7 @@ def _live_rows(
 ) -> tuple[list[int], arb]:
     """The rows that matter, and the first error: a row without a multiplier is dropped if S almost surely meets it."""
     live = list(range(len(rows)))
-    level += len(rows) * math.log(starts[0].n) / 2
+    level += min(len(rows), MOST_AXES) * math.log(starts[0].n) / 2
     for i, (g, lo, hi) in enumerate(rows):
         if len(live) > 1 and multipliers[i].is_zero():
             least, most = _likely_range(Marginal(law, g), starts, i, level)
@@ -129,7 +186,7 @@ def _frame(
     else:
         basis = echelon(steps)
         forms = list(zip(*(coordinates(step, basis) or () for step in steps)))
-        excess = math.prod(next(filter(None, row)) for row in basis)
+        excess = index(basis)
     roots = [(q * (n << 40)).sqrt() for q in law]
     change = reduction(
         [
@@ -193,31 +250,17 @@ def _twos(integer: int) -> int:
     return (integer & -integer).bit_length() - 1
 
 
-def _expectations(
-    window: Sequence[Row],
-    multipliers: Sequence[arb],
-    axes: Sequence[Marginal],
-    starts: Sequence[Start],
-    level: float,
-    meter: Meter,
-) -> tuple[list[arb], arb]:
-    """E_q[w(S); S in the window] from each start, and one bound on their errors."""
+def _expectations(layout: Layout, meter: Meter) -> tuple[list[arb], arb]:
+    """E_q[w(S); S in the window] from each place, and the fourth error: that of the nodes which are skipped."""
+    window, multipliers, starts = layout.window, layout.multipliers, list(layout.places.values())
+    if not (layout.extents and (terms := cones([*window, *layout.box]))):
+        return [arb(0)] * len(starts), arb(0)
     offset = dot(multipliers, _edges(window, multipliers))
     slope = [dot(multipliers, column) for column in zip(*(row.g for row in window))]
-    window, light_error = _heavy_part(window, multipliers, level)
-    box, tail_error = _likely_box(axes, starts, level)
-    error = light_error + tail_error
-    sides = [Row(unit, *side) for unit, side in zip(units(len(axes)), box)]
-    if not ((part := Polytope(box).cut(*window)) and (terms := cones([*window, *sides]))):
-        return [arb(0)] * len(starts), error
-    extents = [part.whole_range(side.g) for side in sides]
-    # With these periods, no point of the box is congruent to another point of it that lies in the window.
-    grid = Grid(
-        axes, _periods([max(top - lo, hi - bottom, 0) + 1 for (bottom, top), (lo, hi) in zip(box, extents)], terms)
-    )
-    nodes, skipped = significant(grid, min(start.n for start in starts), level, meter)
+    grid = Grid(layout.axes, _periods(layout.least_periods(), terms))
+    nodes, skipped = significant(grid, min(start.n for start in starts), layout.level, meter)
     means = _trapezoid(grid, nodes, _Kernel(terms, slope, offset, grid), starts, meter)
-    return means, error + skipped * _total_weight(window, multipliers, extents)
+    return means, skipped * _total_weight(window, multipliers, layout.extents)
 
 
 def _total_weight(window: Sequence[Row], multipliers: Sequence[arb], extents: Sequence[tuple[int, int]]) -> arb:

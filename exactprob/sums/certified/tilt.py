@@ -1,7 +1,7 @@
 """Exponential tilting, and Chernoff's bound on the tails of a tilted sum."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import mul
 from typing import NamedTuple
 
@@ -43,7 +43,8 @@ def tilted(weights: Sequence[arb], rows: Sequence[Row], multipliers: Sequence[ar
     return Tilted([mass / total for mass in masses], total)
 
 
-def saddle(weights: Sequence[mpq], rows: Sequence[Row], n: int) -> list[arb]:
+@lru_cache(64)
+def saddle(weights: tuple[mpq, ...], rows: tuple[Row, ...], n: int) -> list[arb]:
     """Exact multipliers λ that put the mean of n draws near the likeliest point of the window.
 
     They affect only the work and the width of the answer. Newton's method minimises Chernoff's exponent
@@ -63,22 +64,21 @@ class _Search:
         self.weights, self.rows, self.n = weights, rows, n
         self.multipliers, self.law, self.exponent = [arb(0)] * len(rows), weights, arb(0)
         self.edges = [{1: arb(2 * row.lo - 1) / 2, -1: arb(2 * row.hi + 1) / 2} for row in rows]
-        columns = [row.g for row in rows]
-        self.powers = arb_mat([*columns, *(tuple(map(mul, a, b)) for a in columns for b in columns)])
+        self.values = arb_mat([row.g for row in rows])
 
     def improve(self) -> bool:
         """One step of Newton's method, within the orthant of the multipliers. False when there is no more to gain."""
-        R, n, old = len(self.rows), self.n, self.multipliers
-        moments = (self.powers * arb_mat(len(self.law), 1, self.law)).entries()
+        n, old = self.n, self.multipliers
+        moments = (self.values * arb_mat(len(self.law), 1, self.law)).entries()
         sides = {}
         for i, edge in enumerate(self.edges):
             if side := _sign(old[i]) or (n * moments[i] < edge[1]) - (n * moments[i] > edge[-1]):
                 sides[i] = side
+        squares = {i: self.values * arb_mat(len(self.law), 1, list(map(mul, self.law, self.rows[i].g))) for i in sides}
         while sides:
             gaps = [self.edges[i][side] - n * moments[i] - _RIDGE * old[i] for i, side in sides.items()]
             hessian = [
-                [n * (moments[R + R * i + j] - moments[i] * moments[j]) + _RIDGE * (i == j) for j in sides]
-                for i in sides
+                [n * (squares[i][j, 0] - moments[i] * moments[j]) + _RIDGE * (i == j) for j in sides] for i in sides
             ]
             step = dict(zip(sides, arb_mat(hessian).solve(arb_mat(len(gaps), 1, gaps), algorithm="approx").entries()))
             if not (wrong := [i for i in sides if old[i].is_zero() and _sign(step[i]) != sides[i]]):

@@ -44,6 +44,16 @@ def product_seconds(bits: int) -> float:
     return 4e-7 * (1 + (bits / 700) ** 1.6)
 
 
+def capped_exp(power: float) -> float:
+    """For counts in an estimate, where anything past the cap is hopeless."""
+    return math.exp(min(power, 150))
+
+
+def log_ball(dimension: int, radius: float) -> float:
+    """The log of a ball's volume."""
+    return dimension / 2 * math.log(math.pi * radius**2) - math.lgamma(dimension / 2 + 1)
+
+
 def batches(nodes: list[Vector], label: str) -> Iterator[list[Vector]]:
     """As many nodes at a time as are worth holding in memory, with progress shown if there are several lots."""
     firsts = range(0, len(nodes), _BATCH)

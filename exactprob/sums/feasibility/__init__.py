@@ -1,7 +1,7 @@
 """Whether a window holds a type of positive probability."""
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import pairwise
 from operator import or_
 
@@ -14,6 +14,7 @@ _LETTERS = 16
 _BRANCHES = 200
 
 
+@lru_cache(64)
 def holds_a_type(problem: Problem) -> bool | None:
     """A proved answer where one is quick, and otherwise None.
 

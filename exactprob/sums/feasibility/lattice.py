@@ -56,6 +56,11 @@ def coordinates(vector: Vector, basis: Sequence[Vector]) -> Vector | None:
     return None if any(vector) else tuple(found)
 
 
+def index(basis: Sequence[Vector]) -> int:
+    """The product of the pivots of a basis from `echelon`. At full rank, that is its index in the integer lattice."""
+    return math.prod(next(filter(None, row)) for row in basis)
+
+
 def reduction(basis: Sequence[Sequence[int]]) -> list[Vector]:
     """The unimodular matrix that makes independent vectors short and nearly orthogonal (LLL)."""
     return vectors_of(fmpz_mat([list(row) for row in basis]).lll(True)[1])

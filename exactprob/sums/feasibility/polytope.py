@@ -58,13 +58,15 @@ class Polytope:
     def _raise(self, g: Sequence[int], goal: int | None = None) -> mpq:
         """Move the point until the form reaches the goal or its maximum, and return its value.
 
-        The steepest variable moves, but after a step of length 0 the first one does: Bland's rule, against cycles.
+        The steepest variable moves, but after many steps of length 0 the first one does. That is Bland's rule, which
+        cannot cycle, and which may visit every letter.
         """
-        point, free, level, stalled = self.point, self._free, mpq(dot(g, self.point)), False
+        point, free, level, stalls = self.point, self._free, mpq(dot(g, self.point)), 0
         if goal is not None and level >= goal:
             return level
         rates = self._rates(g)
         while movable := [j for j, v in enumerate(free) if rates[j] and point[v] != self.bounds[v][rates[j] > 0]]:
+            stalled = stalls > 4 * len(self._tableau)
             j = min(movable, key=free.__getitem__) if stalled else max(movable, key=lambda j: abs(rates[j]))
             moves = {free[j]: 1 / rates[j]} | {v: row[j] / rates[j] for v, row in self._tableau.items() if row[j]}
             gain, blocking = min((self._room(v, rate), v) for v, rate in moves.items())
@@ -72,7 +74,7 @@ class Polytope:
                 gain = goal - level
             for v, rate in moves.items():
                 point[v] += gain * rate
-            level, stalled = level + gain, not gain
+            level, stalls = level + gain, 0 if gain else stalls + 1
             if reached:
                 break
             if blocking != free[j]:
