@@ -1,6 +1,7 @@
 """The queries of the master inequality."""
 
 from collections.abc import Hashable
+from typing import Any
 
 from exactprob.api.ensemble import EnsembleQueries
 from exactprob.api.register import query
@@ -42,6 +43,11 @@ def _terms(ensemble: Ensemble, m: int | None, delta: object, C: object, C0: obje
     return Terms(ensemble, choices)
 
 
+def _kept_terms(ensemble: Ensemble, given: tuple[Any, ...], kinds: tuple[type, ...]) -> Terms:
+    """`kinds` is part of the cache's key: Python calls 0.1 and Fraction(0.1) equal, and they are read differently."""
+    return _terms(ensemble, *given)
+
+
 class BoundQueries(EnsembleQueries):
     """`delta` is a number, an expression in N, m, k and epsilon, or "best". `C` and `C0` are the user's constants."""
 
@@ -49,7 +55,7 @@ class BoundQueries(EnsembleQueries):
         self.setting.baseline(what)
         given = (None if m is None else self._block_size(m), delta, C, C0)
         keep = all(isinstance(each, Hashable) for each in given)
-        return self.law.derived(_terms, *given) if keep else _terms(self.law, *given)
+        return self.law.derived(_kept_terms, given, tuple(map(type, given))) if keep else _terms(self.law, *given)
 
     @query
     def delta(self, m: object = None, delta: object = None, C: object = None) -> Value:

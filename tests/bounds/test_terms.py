@@ -116,6 +116,11 @@ def test_delta_may_be_an_expression():
     assert horizon.value("delta(delta=best)", m=5).decimal() == horizon.delta(5, "Best").decimal()
 
 
+def test_an_earlier_choice_that_python_calls_equal_is_not_reused():
+    horizon = COIN.at(100)
+    assert [horizon.delta(delta=each).exact() for each in (0.1, Fraction(0.1))] == [Fraction(1, 10), Fraction(0.1)]
+
+
 @pytest.mark.parametrize(
     ("query", "options", "message"),
     [
