@@ -118,9 +118,9 @@ def _product(left: Polynomial, right: Polynomial) -> Polynomial:
 
 
 def _power(base: Polynomial, exponent: int) -> Polynomial:
-    if exponent <= 1:
+    if exponent <= 1 or base in ({}, _IDENTITY):
         return base if exponent else _IDENTITY
-    if exponent * max(map(size, base.values()), default=0) > MAX_EXACT_BITS:
+    if exponent * max(map(size, base.values())) > MAX_EXACT_BITS:
         raise too_large()
     half = _power(base, exponent // 2)
     return _product(_product(half, half), base if exponent % 2 else _IDENTITY)
@@ -314,4 +314,5 @@ class Form:
         return result
 
     def erf(self) -> Form:
-        return Form.of(Atom("erf", self)) if self.top else self
+        sign = self.sign()
+        return Form.of(sign) * Form.of(Atom("erf", self if sign > 0 else -self))

@@ -20,7 +20,7 @@ MAX_DEGREE = 400
 
 def _fold(operation: Callable[[Any, Any], Any], terms: Iterable[Real], empty: int) -> Value:
     values = [Value.of(term) for term in terms] or [Value.of(empty)]
-    if len(values) == 1 or all(value.constant is not None for value in values):
+    if len(values) <= 2 or all(value.constant is not None for value in values):
         return reduce(operation, values)
     return values[0].apply(lambda *numbers: reduce(operation, numbers), *values[1:])
 

@@ -32,13 +32,15 @@ class Rounded(NamedTuple):
             digits = f"{digits[: self.exponent]}.{digits[self.exponent :]}"
         return "-" * (self.mantissa < 0) + digits
 
-    def __str__(self) -> str:
-        """With an exponent only below 10^-5, or where padding zeros would pass for digits."""
+    def scientific(self) -> str:
         digits = str(abs(self.mantissa))
         leading = self.exponent + len(digits) - 1
-        if self.exponent <= 0 and leading >= -5:
-            return self.fixed()
         return f"{'-' * (self.mantissa < 0)}{digits[0]}{'.' * (len(digits) > 1)}{digits[1:]}e{leading:+d}"
+
+    def __str__(self) -> str:
+        """With an exponent only below 10^-5, or where padding zeros would pass for digits."""
+        plain = -4 - len(str(abs(self.mantissa))) <= self.exponent <= 0
+        return self.fixed() if plain else self.scientific()
 
 
 def decimal_latex(decimal: str) -> str:
@@ -81,8 +83,10 @@ def decade(ball: Ball) -> int | None:
     x = ball.plain()
     if not (x.is_finite() and 2 * x.rad() < abs(x.mid())):
         return None
-    with precision(64 + abs(magnitude(x)).bit_length()):
-        return int(round_integer(dyadic(abs(x.mid()).log() / arb.const_log10()), "down"))
+    if abs(bits := magnitude(x) - 1) < 1 << 20:
+        return bits * 30103 // 100_000
+    with precision(64 + abs(bits).bit_length()):
+        return int(round_integer(dyadic(bits * arb.const_log2() / arb.const_log10()), "down"))
 
 
 def rounding_ends(ball: Ball) -> tuple[mpq, mpq]:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import numbers
 import operator
+import re
 from collections.abc import Callable
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias, TypeVar
 
@@ -26,7 +28,7 @@ from exactprob.arithmetic.rounding import (
     round_integer,
     rounding_ends,
 )
-from exactprob.errors import ExactprobError, InputError, LimitError, NotExact, Undecided, unknown
+from exactprob.errors import ExactprobError, InputError, LimitError, NotExact, Undecided, quoted, unknown
 
 T = TypeVar("T")
 Real: TypeAlias = "Value | Rational | Fraction"
@@ -36,18 +38,23 @@ MAX_DIGITS = 100_000
 
 _EAGER_BITS = 1 << 14
 _FIRST_BITS = 128
+_FORMAT = r"(?s)(.?[<>^])?([-+ ]?)(0?)([0-9]{0,6})(?:\.([0-9]{1,9}))?([efg%]?)"
 
 
 def _binary(operation: Callable[[Any, Any], Any], *, reflected: bool = False) -> Callable[[Value, Real], Value]:
+    neutral = int(operation in (operator.mul, operator.truediv))
+
     def method(self: Value, other: Real) -> Value:
         if not isinstance(other, _NUMBERS):
             return NotImplemented
         left, right = (Value.of(other), self) if reflected else (self, Value.of(other))
         a, b = left.constant, right.constant
+        if b == neutral:
+            return left
         if a is not None and b is not None and size(a) + size(b) <= _EAGER_BITS:
             if operation is operator.truediv and not b:
                 raise InputError("division by zero")
-            return Value.of(operation(a, b))
+            return Value(operation(a, b))
         return left.apply(operation, right)
 
     return method
@@ -75,20 +82,31 @@ class Value:
     ('0.764645', '4/5 - sqrt(2)/40', True)
     """
 
-    __slots__ = ("constant", "formula")
+    __slots__ = ("_formula", "constant")
 
-    def __init__(self, formula: Formula, constant: mpq | None = None) -> None:
-        self.formula = formula
-        self.constant = constant
+    def __init__(self, source: object) -> None:
+        """A formula's value, or any library's number. A float means its shortest decimal."""
+        self._formula: Formula | None = None
+        self.constant: mpq | None = None
         """The value, if it is a rational that is known without any work."""
+        if isinstance(source, Formula):
+            self._formula = source
+        elif isinstance(source, Value):
+            self._formula, self.constant = source._formula, source.constant
+        else:
+            self.constant = rational(source)
 
     @staticmethod
     def of(number: object) -> Value:
-        """Any library's number as a Value. A float means its shortest decimal."""
-        if isinstance(number, Value):
-            return number
-        q = rational(number)
-        return Value(Constant(q), q)
+        """`Value(number)`, or the number itself if it is a Value already."""
+        return number if isinstance(number, Value) else Value(number)
+
+    @property
+    def formula(self) -> Formula:
+        """Most constants only meet other constants, and never need one."""
+        if self._formula is None:
+            self._formula = Constant(self.rational())
+        return self._formula
 
     @staticmethod
     def certified(enclose: Callable[[int], Enclosed], exact: Callable[[], Real] | None = None) -> Value:
@@ -123,13 +141,18 @@ class Value:
     def __neg__(self) -> Value:
         return self.apply(operator.neg) if self.constant is None else Value.of(-self.constant)
 
+    def __pos__(self) -> Value:
+        return self
+
     def __abs__(self) -> Value:
         return self.apply(abs) if self.constant is None else Value.of(abs(self.constant))
 
     def __pow__(self, exponent: Real) -> Value:
         exponent = Value.of(exponent)
         if (q := exponent.constant) is None:
-            return (exponent * self.log()).exp()
+            if self.constant is None or self.constant > 0:
+                return (exponent * self.log()).exp()
+            return self ** (exponent.rational() if self.constant else exponent.sign())
         if self.constant and q.denominator == 1 and size(self.constant) * abs(q) <= _EAGER_BITS:
             return Value.of(self.constant ** int(q))
         return self if q == 1 else self._function(lambda x: x.power(q))
@@ -169,6 +192,8 @@ class Value:
 
     def sign(self) -> int:
         """-1, 0 or 1, proved. Raises Undecided for a zero that no exact form shows."""
+        if self.constant is not None:
+            return int(self.constant > 0) - int(self.constant < 0)
         if (sign := self._settle(Ball.sign)) is None:
             raise self._undecided("the sign of a difference")
         return sign
@@ -182,6 +207,17 @@ class Value:
     def __ceil__(self) -> int:
         return int(self.rounded(places=0, round="up").mantissa)
 
+    def __int__(self) -> int:
+        whole = abs(self).__floor__()
+        return whole and whole * self.sign()
+
+    __trunc__ = __int__
+
+    def __round__(self, places: int | None = None) -> int | Decimal:
+        """The nearest int or, to a number of places, the nearest Decimal. Ties go to even."""
+        mantissa = (self * Value(10) ** operator.index(places or 0)).rounded(places=0).mantissa
+        return int(mantissa) if places is None else Decimal(f"{mantissa}e{-places}")
+
     def rounded(
         self, digits: int | None = None, *, places: int | None = None, round: str = "nearest", outer: bool = False
     ) -> Rounded:
@@ -191,7 +227,7 @@ class Value:
         bound, but perhaps one unit further out than the correct rounding.
         """
         direction = _checked(digits, places, round)
-        digits = digits or DEFAULT_DIGITS
+        digits, places = int(digits or DEFAULT_DIGITS), None if places is None else int(places)
         if places is None:
             bits = _bits_for(digits)
             lead = self._settle(lambda ball: 0 if ball.sign() == 0 else decade(ball), bits)
@@ -280,19 +316,49 @@ class Value:
         return decimal_latex(self.decimal(digits, places=places, round=round))
 
     def __float__(self) -> float:
-        return float(self.decimal(25))
+        """The nearest float. Rounding a decimal again can miss it, so the point between two floats is compared."""
+        mantissa, exponent = self.rounded(25)
+        if not mantissa:
+            return 0.0
+        below, above = (float(f"{mantissa + unit}e{exponent}") for unit in (-1, 1))
+        if below == above:
+            return below
+        middle = (Fraction(below) + Fraction(above)) / 2
+        return (below, float(middle), above)[(self - middle).sign() + 1]
+
+    def _sympy_(self) -> Any:
+        """Without this, sympy would silently take the float."""
+        return self.sympy()
 
     def __str__(self) -> str:
         return self.decimal()
 
     def __format__(self, spec: str) -> str:
-        """`.3f` gives 3 places, `.3g` 3 significant digits and `.3e` 4, each correctly rounded."""
-        layout, point, rest = spec.partition(".")
-        if point and not (rest[:-1].isdecimal() and rest[-1] in "efg"):
-            raise InputError(f"a Value takes the formats .Nf, .Ng and .Ne, not {spec!r}")
-        if rest.endswith("f"):
-            return format(self.decimal(places=int(rest[:-1])), layout)
-        return format(self.decimal(int(rest[:-1]) + rest.endswith("e") if point else None), layout)
+        """As for a float, but correctly rounded: `.3f`, `.3g`, `.3e` or `.1%`, with a width, alignment or sign."""
+        if not (found := re.fullmatch(_FORMAT, spec)):
+            raise InputError(f"a Value takes formats such as .3f, .3g, .3e, .1% and >+12.3f, not {spec!r}")
+        align, sign, zeros, width, given, kind = found.groups("")
+        count = int(given) if given else 6 if kind else DEFAULT_DIGITS
+        if kind == "%":
+            text = (self * 100).decimal(places=count) + "%"
+        elif kind == "e":
+            text = self.rounded(count + 1).scientific()
+        else:
+            text = self.decimal(places=count) if kind == "f" else self.decimal(count or 1)
+        text = text if text.startswith("-") else sign.strip("-") + text
+        # Zeros on the right would pass for digits.
+        return text.zfill(int(width or 0)) if zeros else format(text, (align or ">") + width)
+
+    def __copy__(self) -> Value:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Value:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self.constant is None:
+            raise InputError("a Value is a computation, and does not pickle; send its decimal() or exact() instead")
+        return Value, (self.constant,)
 
     def __repr__(self) -> str:
         try:
@@ -315,10 +381,10 @@ def _checked(digits: int | None, places: int | None, direction: str) -> Directio
     if digits is not None and places is not None:
         raise InputError("give digits or places, not both")
     for name, count, least in (("digits", digits, 1), ("places", places, 0)):
-        if count is not None and (not isinstance(count, int) or isinstance(count, bool) or count < least):
-            raise InputError(f"{name} must be a whole number, at least {least}, not {count!r}")
+        if count is not None and (not hasattr(count, "__index__") or isinstance(count, bool) or count < least):
+            raise InputError(f"{name} must be a whole number, at least {least}, not {quoted(count)}")
         if count is not None and count > MAX_DIGITS:
-            raise LimitError(f"{count} {name} is past the limit of {MAX_DIGITS}")
+            raise LimitError(f"the number of {name} is past the limit of {MAX_DIGITS}")
     if direction not in DIRECTIONS:
         raise unknown("rounding", str(direction), DIRECTIONS)
     return direction  # type: ignore[return-value]
