@@ -14,5 +14,8 @@ class Horizon(BoundQueries, ApproachQueries, Formulas):
         self.law = Ensemble(geometry, N, planning)
         self.setting, self.geometry, self.N, self.planning = geometry.setting, self.law.geometry, N, planning
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.geometry, self.N, self.planning)
+
     def __repr__(self) -> str:
         return f"{self.setting}.at({self.N})"

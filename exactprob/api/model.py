@@ -6,13 +6,14 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactprob.api.formulas import Formulas
 from exactprob.api.horizon import Horizon
 from exactprob.api.limit import LimitQueries
 from exactprob.api.queries import BaselineQueries
-from exactprob.errors import InputError, unknown
+from exactprob.api.register import QUERIES
+from exactprob.errors import InputError, quoted, unknown
 from exactprob.laws import Geometry
 from exactprob.model import Prior, Setting
 from exactprob.sums import DEFAULT_MAX_COST, Planning
@@ -54,6 +55,8 @@ class Model(BaselineQueries, LimitQueries, Formulas):
         """A model of the paper by name, a TOML file, or its keys. Each replacement but None replaces a key whole."""
         if isinstance(source, Mapping):
             keys, what = source, "the model"
+        elif not isinstance(source, str | os.PathLike):
+            raise InputError(f"a model is loaded from a name, a path or a dict of keys, not from {quoted(source)}")
         elif source in _paper_models():
             keys, what = _paper_models()[str(source)], "the model"
         elif isinstance(source, str) and not (os.path.exists(source) or set(source) & set("./\\")):
@@ -77,6 +80,12 @@ class Model(BaselineQueries, LimitQueries, Formulas):
     def horizon(self, N: int, planning: Planning) -> Horizon:
         """`at`, for arguments that are read already."""
         return Horizon(self.geometry, N, planning)
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> object:
+            advice = f"; it needs a horizon, as in model.at(N).{name}" * (name in QUERIES)
+            raise AttributeError(f"a Model has no attribute {name!r}{advice}")
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Balls do not pickle, so a model travels as text."""

@@ -71,9 +71,9 @@ class LawQueries(Queries):
     @query
     def block(self, *x: object) -> Value:
         """The probability of these letters, in this order, given the window."""
-        if not x:
+        if not (block := self._block(x[0] if len(x) == 1 else x)):
             raise InputError("block needs at least one letter, as in block(1)")
-        return self.law.blocks([self._block(x[0] if len(x) == 1 else x)])[0]
+        return self.law.blocks([block])[0]
 
     @query
     def predict(self, x: object, given: object = ()) -> Value:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from exactprob.arithmetic import Value
@@ -10,7 +11,7 @@ from exactprob.errors import InputError, quoted, unknown
 from exactprob.laws import Geometry
 from exactprob.model import Block, Setting
 from exactprob.sums import Planning
-from exactprob.syntax import Node, evaluate, parse, parse_list, read_rational, whole
+from exactprob.syntax import Node, evaluate, parse, read_items, read_rational, whole
 
 if TYPE_CHECKING:
     from inspect import Signature
@@ -23,14 +24,19 @@ OPTIONS = ("m", "delta", "C", "C0")
 """Arguments that are given once, beside the text, to every query in it that takes them."""
 
 
+@cache
+def _signature(function: Callable[..., Value]) -> Signature:
+    from inspect import signature
+
+    return signature(function)
+
+
 class Query(NamedTuple):
     method: Callable[..., Value]
 
     @property
     def signature(self) -> Signature:
-        from inspect import signature
-
-        return signature(self.method)
+        return _signature(self.method)
 
     @property
     def usage(self) -> str:
@@ -93,18 +99,18 @@ class Queries:
         if name == "N" or not hasattr(self, name):
             raise self._unanswered(name)
         method = getattr(self, name)
-        signature = Query(method).signature
+        signature = _signature(method.__func__)
         positional = [arg for arg in node.args if arg.kind != "keyword"]
         keywords: dict[str, Any] = {arg.head: arg.args[0] for arg in node.args if arg.kind == "keyword"}
         try:
             if len(positional) + len(keywords) < len(node.args):
                 raise TypeError("an argument is given twice")
-            bound = signature.bind_partial(*positional, **keywords).arguments
+            bound = signature.bind_partial(self, *positional, **keywords).arguments
             keywords |= {key: option for key, option in options.items() if key in signature.parameters.keys() - bound}
             m = signature.parameters.get("m")
             if m and m.default is m.empty and "m" not in {*bound, *keywords}:
                 raise InputError(f"{name} needs a block size; give it with -m, or as {name}(m=5)")
-            signature.bind(*positional, **keywords)
+            signature.bind(self, *positional, **keywords)
         except TypeError as error:
             raise InputError(f"cannot read {quoted(node.text)}: {error}; write {QUERIES[name].usage}") from None
         return method(*positional, **keywords)
@@ -119,8 +125,4 @@ class Queries:
 
     def _block(self, letters: object) -> Block:
         """One letter or several, as numbers, text or trees."""
-        if isinstance(letters, Node):
-            letters = letters.args if letters.kind == "list" else [letters]
-        elif isinstance(letters, str):
-            letters = parse_list(letters)
-        return self.setting.block(letters if isinstance(letters, Iterable) else [letters])
+        return self.setting.block(read_items(letters, "letters of a block", MAX_BLOCK))

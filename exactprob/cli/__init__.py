@@ -1,5 +1,7 @@
 """The command line: options in, exit status out. Each command is a module, loaded when it is used."""
 
+import gc
+import re
 import signal
 import sys
 from collections.abc import Sequence
@@ -42,8 +44,13 @@ def commands() -> None:
 
 def run(arguments: Sequence[str]) -> int:
     """Run a command line, and return its exit status. A command returns its status, or None for 0."""
+    # click would not know --N, and would take the value of -N=100 to be "=100".
+    words: list[str] = []
+    for word in arguments:
+        short = re.fullmatch(r"--?([Nm])(?:=(.*))?", word)
+        words += [word] if not short else [f"-{short[1]}"] if short[2] is None else [f"-{short[1]}", short[2]]
     try:
-        return commands.main(list(arguments), "exactprob", standalone_mode=False) or 0
+        return commands.main(words, "exactprob", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return 2
@@ -61,6 +68,7 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> None:
     # Python's own handler would wait for a long call into GMP or FLINT to return.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    gc.set_threshold(20_000)  # formulas are many small objects, with few cycles among them
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     if sys.stderr.isatty():
         watcher.set(show_progress)

@@ -17,6 +17,10 @@ class Geometry:
         self.setting, self.N = setting, N
         self._projections: dict[tuple[mpq, ...], Projection] = {}
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Balls do not pickle, so what was computed stays behind."""
+        return Geometry, (self.setting, self.N)
+
     def at(self, N: int) -> "Geometry":
         return Geometry(self.setting, N) if any(c.varies for c in self.setting.constraints) else self
 

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gmpy2 import mpq
 
 from exactprob.arithmetic import Value
-from exactprob.errors import InputError, quoted, unknown
-from exactprob.syntax import FUNCTIONS, Node, parse, read_rational, read_real
+from exactprob.errors import InputError, LimitError, quoted, unknown
+from exactprob.model.priors import MAX_LETTERS
+from exactprob.syntax import FUNCTIONS, Node, bounded, parse, read_items, read_rational, read_real, read_tree
+
+MAX_STEPS = 1_000_000
+"""The limit on the letters times the terms of the functions of x that are worked out at each."""
 
 _STATISTICS = ("mean", "sum", "freq", "count")
 _MIRRORED = {"=": "=", "<=": ">=", ">=": "<=", "<": ">", ">": "<"}
@@ -87,14 +91,20 @@ def _degree(node: Node) -> int | str | None:
     return 1 if node.kind == "name" else None
 
 
-def letter_index(source: object, alphabet: Sequence[mpq]) -> int:
-    """The place of a letter in the alphabet."""
-    letter = read_rational(source, "a letter")
+def letter_indices(sources: Iterable[object], alphabet: Sequence[mpq]) -> list[int]:
+    """The place of each letter in the alphabet."""
+    places = {letter: place for place, letter in enumerate(alphabet)}
     try:
-        return alphabet.index(letter)
-    except ValueError:
-        shown = alphabet if len(alphabet) <= 8 else [*alphabet[:3], "…", alphabet[-1]]
-        raise InputError(f"the letter {quoted(letter)} is not in the alphabet {', '.join(map(str, shown))}") from None
+        return [places[read_rational(source, "a letter")] for source in sources]
+    except KeyError as missing:
+        shown = ", ".join(map(str, alphabet if len(alphabet) <= 8 else [*alphabet[:3], "…", alphabet[-1]]))
+        raise InputError(f"the letter {quoted(missing.args[0])} is not in the alphabet {shown}") from None
+
+
+def check_steps(nodes: Iterable[Node], letters: int) -> None:
+    """Refuse expressions in x that would take too long to work out at every letter."""
+    if letters * sum(1 for node in nodes if node.uses("x") for _ in node.walk()) > MAX_STEPS:
+        raise LimitError(f"the functions of x are past the limit of {MAX_STEPS} for their terms times the letters")
 
 
 def read_function(source: object, alphabet: Sequence[mpq]) -> tuple[mpq, ...]:
@@ -103,17 +113,18 @@ def read_function(source: object, alphabet: Sequence[mpq]) -> tuple[mpq, ...]:
     >>> read_function("abs(x - 2)", [1, 2, 3])
     (mpq(1,1), mpq(0,1), mpq(1,1))
     """
-    node = parse(source) if isinstance(source, str) else source
-    if isinstance(node, Node) and node.kind != "list":
-        if node.kind == "name" and node.head == "x":
-            return tuple(alphabet)
-        return tuple(read_rational(node, f"{quoted(node.text)} at x = {x}", {"x": Value.of(x)}) for x in alphabet)
-    if not hasattr(node, "__len__"):
-        raise InputError(f'a function is text, such as "x^2", or a list of its values, not {quoted(source)}')
-    values = node.args if isinstance(node, Node) else node
-    if len(values) != len(alphabet):
-        raise InputError(f"a list of {len(values)} values cannot be a function on {len(alphabet)} letters")
-    return tuple(read_rational(value, "a value of a function") for value in values)  # type: ignore[attr-defined]
+    node = read_tree(source)
+    if node is None or node.kind == "list":
+        if not isinstance(listed := node or source, Iterable):
+            raise InputError(f'a function is text, such as "x^2", or a list of its values, not {quoted(source)}')
+        if len(items := read_items(listed, "values of a function", MAX_LETTERS)) != len(alphabet):
+            raise InputError(f"a list of {len(items)} values cannot be a function on {len(alphabet)} letters")
+        return bounded((read_rational(item, "a value of a function") for item in items), len(items), "a function")
+    if node.kind == "name" and node.head == "x":
+        return tuple(alphabet)
+    check_steps([node], len(alphabet))
+    name = quoted(node.text)
+    return bounded((read_rational(node, f"{name} at x = {x}", {"x": Value(x)}) for x in alphabet), len(alphabet), name)
 
 
 def _is_statistic(node: Node) -> bool:
@@ -140,7 +151,7 @@ def _statistic_place(node: Node) -> int:
     return places[0]
 
 
-def read_constraint(source: str | Node, alphabet: Sequence[mpq]) -> Constraint:
+def read_constraint(source: object, alphabet: Sequence[mpq]) -> Constraint:
     """
     >>> slab = read_constraint("1 < count(2) <= N/2", [1, 2]).slab(10)
     >>> slab.g, slab.lower.exact_text(), slab.open_lower, slab.upper.exact_text()
@@ -154,16 +165,16 @@ def read_constraint(source: str | Node, alphabet: Sequence[mpq]) -> Constraint:
     levels = [(_MIRRORED[relation], side) for relation, side in zip(node.head[:place], node.args)]
     levels += zip(node.head[place:], node.args[place + 1 :])
     if len(statistic.args) != 1:
-        raise InputError(f"{quoted(statistic.text)} takes one argument; a list goes in brackets: mean([1, 0, 2])")
+        raise InputError(f"{quoted(statistic.text)} takes one argument, as in count(x >= 5) or mean([1, 0, 2])")
     argument, name = statistic.args[0], statistic.head
     if name in ("max", "min"):
         if any(relation[0] != ("<" if name == "max" else ">") for relation, _ in levels):
             raise InputError(f"{quoted(node.text)} is not a bound on every letter: max(count) <= c or min(count) >= c")
         g, name = None, argument.head
-    elif name in ("mean", "sum"):
+    elif name in ("mean", "sum") or argument.kind == "relation":
         g = read_function(argument, alphabet)
     else:
-        g = indicator(letter_index(argument, alphabet), len(alphabet))
+        g = indicator(letter_indices([argument], alphabet)[0], len(alphabet))
     for _, level in levels:
         check_names(level, f"the level of {quoted(node.text)}")
     return Constraint(g, name in ("sum", "count"), tuple(levels), statistic, node.text)

@@ -5,15 +5,19 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 from typing import NamedTuple, TypeAlias
 
 from gmpy2 import mpq
 
 from exactprob.arithmetic import rising
 from exactprob.errors import InputError, LimitError, quoted, unknown
-from exactprob.syntax import Node, parse, read_integer, read_rational, whole
+from exactprob.syntax import Node, bounded, parse, read_integer, read_items, read_rational, whole
 
 MAX_LETTERS = 10_000
+MAX_WEIGHTS = 1_000_000
+"""The limit on a mixture's components times its letters."""
 MAX_BALLS = 10**100
 
 Block: TypeAlias = tuple[tuple[int, int], ...]
@@ -81,8 +85,14 @@ class Prior:
             return NotImplemented
         if self.size != other.size:
             raise InputError(f"a mixture needs one alphabet, but its parts have {self.size} and {other.size} letters")
+        if (len(self.weights) + len(other.weights)) * self.size > MAX_WEIGHTS:
+            raise LimitError(f"the mixture is past the limit of {MAX_WEIGHTS} for its components times its letters")
         alphabet = self.alphabet if self.alphabet == other.alphabet else None
         return Prior(self.weights + other.weights, self.components + other.components, alphabet)
+
+    def __radd__(self, other: object) -> Prior:
+        """For `sum`, which starts from 0."""
+        return self if other == 0 else NotImplemented
 
     @property
     def size(self) -> int:
@@ -96,18 +106,13 @@ class Prior:
     __repr__ = __str__
 
 
-def _numbers(name: str, sources: Sequence[object], *, positive: bool = False) -> list[mpq]:
-    if len(sources) == 1 and isinstance(sources[0], Node):
-        sources = sources[0].args if sources[0].kind == "list" else sources
-    elif len(sources) == 1 and isinstance(sources[0], Iterable) and not isinstance(sources[0], str):
-        sources = list(sources[0])
-    if not sources:
+def _numbers(name: str, sources: Sequence[object], *, positive: bool = False) -> tuple[mpq, ...]:
+    if not (items := read_items(sources[0] if len(sources) == 1 else sources, "letters", MAX_LETTERS)):
         raise InputError(f"{name} needs a number for each letter")
-    if len(sources) > MAX_LETTERS:
-        raise LimitError(f"{name} is past the limit of {MAX_LETTERS} letters")
-    numbers = [read_rational(source, f"an argument of {name}") for source in sources]
+    numbers = bounded((read_rational(item, f"an argument of {name}") for item in items), len(items), name)
     if min(numbers) < 0 or (positive and not all(numbers)):
-        raise InputError(f"the arguments of {name} must be {'above' if positive else 'at least'} 0, not {min(numbers)}")
+        side = "above" if positive else "at least"
+        raise InputError(f"the arguments of {name} must be {side} 0, not {quoted(min(numbers))}")
     if name != "Bernoulli" and not any(numbers):
         raise InputError(f"the arguments of {name} cannot all be 0")
     return numbers
@@ -177,8 +182,7 @@ def _mixture(node: Node) -> Prior:
             raise InputError(f"{quoted(node.text)} has the wrong number of arguments: write {_FORMS[name]}")
         return _FAMILIES[name](*node.args)
     if node.kind == "sum":
-        parts = [_mixture(term) * (1 if sign == "+" else -1) for sign, term in zip(node.head, node.args)]
-        return sum(parts[1:], parts[0])
+        return reduce(add, (_mixture(term) * (1 if sign == "+" else -1) for sign, term in zip(node.head, node.args)))
     if node.kind == "product":
         factors = [(sign, factor) for sign, factor in zip(node.head, node.args) if not _holds_prior(factor)]
         parts = [_mixture(factor) for sign, factor in zip(node.head, node.args) if sign == "*" and _holds_prior(factor)]

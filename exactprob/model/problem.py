@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from exactprob.arithmetic import Value
+from exactprob.arithmetic import Value, precision
 from exactprob.errors import Undecided, quoted
 from exactprob.model.constraints import Slab
 from exactprob.model.priors import Block, Component, block_size
@@ -141,11 +141,12 @@ def _edge(level: Value, scale: int, least: int, most: int, *, strict: bool) -> i
         point = level.constant * scale
         return min(max(int(math.floor(point) + 1 if strict else math.ceil(point)), least), most + 1)
     scaled = level * scale
-    ball = scaled.ball(128 + 2 * scale.bit_length())
+    ball = scaled.ball(bits := 128 + 2 * scale.bit_length())
     if ball < least or ball > most:
         return least if ball < least else most + 1
-    if (floor := ball.floor().unique_fmpz()) is not None and ball > floor:
-        return int(floor) + 1
+    with precision(bits):
+        if (floor := ball.floor().unique_fmpz()) is not None and ball > floor:
+            return int(floor) + 1
     return max(least, math.floor(scaled) + 1 if strict else math.ceil(scaled))
 
 

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from gmpy2 import mpq
 
 from exactprob.arithmetic import Value
-from exactprob.errors import InputError, LimitError, quoted
-from exactprob.model.constraints import Constraint, Slab, check_names, letter_index, read_constraint
-from exactprob.model.priors import Block, Prior, block_of, read_prior
-from exactprob.syntax import Node, parse, parse_list, read_rational, read_real
+from exactprob.errors import InputError, quoted
+from exactprob.model.constraints import Constraint, Slab, check_names, check_steps, letter_indices, read_constraint
+from exactprob.model.priors import MAX_LETTERS, Block, Prior, block_of, read_prior
+from exactprob.syntax import Node, bounded, parse, read_items, read_rational, read_real, read_tree
 
 MAX_CONSTRAINTS = 200
 
@@ -30,10 +32,9 @@ class Setting(NamedTuple):
     ) -> Setting:
         prior = read_prior(prior)
         letters = _read_alphabet(alphabet, prior)
-        texts = list(where) if isinstance(where, Iterable) and not isinstance(where, str) else [where]
-        if len(texts) > MAX_CONSTRAINTS:
-            raise LimitError(f"the model is past the limit of {MAX_CONSTRAINTS} constraints")
-        radius = parse(window if isinstance(window, str) else read_real(window, "the window").exact_text())
+        texts = read_items([where] if isinstance(where, str) else where, "constraints", MAX_CONSTRAINTS)
+        check_steps((parse(text) for text in texts if isinstance(text, str)), len(letters))
+        radius = read_tree(window) or parse(read_real(window, "the window").exact_text())
         check_names(radius, "the window")
         setting = Setting(prior, letters, tuple(read_constraint(text, letters) for text in texts), radius)
         if not radius.uses("N"):
@@ -56,10 +57,10 @@ class Setting(NamedTuple):
 
     def letter(self, source: object) -> int:
         """The index of a letter that is given as text or as a number."""
-        return letter_index(source, self.alphabet)
+        return letter_indices([source], self.alphabet)[0]
 
     def block(self, letters: Iterable[object]) -> Block:
-        return block_of(map(self.letter, letters))
+        return block_of(letter_indices(letters, self.alphabet))
 
     def baseline(self, what: str) -> tuple[mpq, ...]:
         """μ, where the prior is one fixed baseline. Under any other prior, `what` is refused."""
@@ -96,10 +97,12 @@ def _read_alphabet(source: object, prior: Prior) -> tuple[mpq, ...]:
         return prior.alphabet
     if not isinstance(source, Iterable):
         raise InputError(f"the alphabet must be a list of numbers, not {quoted(source)}")
-    items = parse_list(source) if isinstance(source, str) else list(source)
+    if isinstance(source, str) and (ends := re.fullmatch(r"\s*(-?[0-9]{1,99})\s*\.\.\s*(-?[0-9]{1,99})\s*", source)):
+        source = range(int(ends[1]), int(ends[2]) + 1)
+    items = read_items(source, "letters", MAX_LETTERS)
     if len(items) != prior.size:
         raise InputError(f"the alphabet has {len(items)} letters, but the prior {quoted(prior)} has {prior.size}")
-    letters = tuple(read_rational(item, "a letter of the alphabet") for item in items)
+    letters = bounded((read_rational(item, "a letter of the alphabet") for item in items), len(items), "the alphabet")
     if len(set(letters)) < len(letters):
-        raise InputError(f"the alphabet has the letter {quoted(max(letters, key=letters.count))} more than once")
+        raise InputError(f"the alphabet has the letter {quoted(Counter(letters).most_common(1)[0][0])} more than once")
     return letters

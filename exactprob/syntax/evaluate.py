@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from flint import arb
-from gmpy2 import mpq
+from gmpy2 import lcm, mpq, mpz
 
 from exactprob.arithmetic import RELATIONS, Value, maximum, minimum, pi, product, rational, size, total
 from exactprob.arithmetic.convert import MAX_INPUT_DIGITS
 from exactprob.errors import InputError, LimitError, NotExact, quoted, unknown
-from exactprob.syntax.parser import Node, parse
+from exactprob.syntax.parser import Node, parse, parse_list
+
+MAX_LIST_DIGITS = 10**8
+"""The most digits that a list of rationals may take, once they are over one denominator."""
 
 FUNCTIONS: dict[str, Callable[..., Value]] = {
     "sqrt": Value.sqrt,
@@ -75,19 +78,56 @@ def evaluate(
             raise InputError(f"{node.head} needs its argument in brackets, as in {node.head}(2)")
         if node.head in ("N", "m", "x"):
             raise InputError(f"{node.head} has no value here")
+        if node.head == "e":
+            raise InputError("write exp(1) for e, and exp(x) for e^x")
+        if node.head in ("log2", "log10"):
+            raise InputError(f"write log(x)/log({node.head[3:]}) for {node.head}(x)")
         raise unknown("function" if node.kind == "call" else "name", node.head, [*known, *names, *FUNCTIONS])
 
     return value(node)
 
 
-def _tree(source: object) -> Node | None:
-    return parse(source) if isinstance(source, str) else source if isinstance(source, Node) else None
+def read_tree(source: object) -> Node | None:
+    """The tree of text, or of a sympy expression that is more than a number. None for anything else."""
+    if isinstance(source, Node):
+        return source
+    return parse(str(source)) if isinstance(source, str) or not getattr(source, "is_Number", True) else None
+
+
+def read_items(source: object, what: str, most: int) -> list[object]:
+    """The items of a list: text with commas, a tree, or any iterable that has an order. Anything else is one item.
+
+    >>> read_items((n * n for n in (1, 2)), "letters", 5), read_items(7, "letters", 5)
+    ([1, 4], [7])
+    """
+    if isinstance(source, Mapping | set | frozenset | bytes):
+        raise InputError(f"give the {what} as a list, in order, and not as a {type(source).__name__}")
+    if isinstance(source, str):
+        source = parse_list(source)
+    elif isinstance(source, Node):
+        source = source.args if source.kind == "list" else [source]
+    if not isinstance(source, Iterable) or getattr(source, "ndim", 1) == 0:
+        return [source]
+    if len(items := list(islice(source, most + 1))) > most:
+        raise LimitError(f"the list is past the limit of {most} {what}")
+    return items
+
+
+def bounded(numbers: Iterable[mpq], count: int, what: str) -> tuple[mpq, ...]:
+    """`count` rationals, refused as soon as they are too long to be put over one denominator."""
+    kept, unit, longest = [], mpz(1), 0
+    for number in numbers:
+        kept.append(number)
+        unit, longest = lcm(unit, number.denominator), max(longest, number.numerator.bit_length())
+        if count * (longest + unit.bit_length()) * 3 > MAX_LIST_DIGITS * 10:
+            raise LimitError(f"{what} is past the limit of {MAX_LIST_DIGITS:,} digits in all, over one denominator")
+    return tuple(kept)
 
 
 def read_real(source: object, what: str, names: Mapping[str, Value] | None = None) -> Value:
     """Text, a tree or any library's number as a Value. `what` names it in a refusal."""
     try:
-        node = _tree(source)
+        node = read_tree(source)
         return Value.of(source) if node is None else evaluate(node, names or {})
     except InputError as error:
         raise InputError(f"{what}: {error}") from None
@@ -105,7 +145,7 @@ def read_rational(source: object, what: str, names: Mapping[str, Value] | None =
     if number.constant is not None:
         return number.constant
     shown = quoted(source.text if isinstance(source, Node) else source)
-    if (node := _tree(source)) and not _digits(node, names or {}) < 2 * MAX_INPUT_DIGITS:
+    if (node := read_tree(source)) and not _digits(node, names or {}) < 2 * MAX_INPUT_DIGITS:
         raise LimitError(f"{what}: {shown} is past the limit of {MAX_INPUT_DIGITS} digits for a number")
     try:
         return number.rational()

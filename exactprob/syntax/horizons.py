@@ -51,6 +51,8 @@ def read_horizons(source: object) -> list[int]:
                 raise LimitError(f"N is past the limit of {MAX_TEXT} characters")
             if re.search(r",\s*0[0-9]", item):
                 raise InputError(f"N: a comma separates horizons; for {quoted(item)} write 1000, 1_000 or 10^3")
+            if re.search(r"[0-9]\.000(?![0-9]*[eE])", item):
+                raise InputError(f"N: a point does not group digits; for {quoted(item)} write 1000, 1_000 or 10^3")
         for part in item.strip().strip("[]").split(",") if isinstance(item, str) else [item]:
             horizons += _stretch(part) if isinstance(part, str) else [read_horizon(part)]
             if len(horizons) > MAX_HORIZONS:

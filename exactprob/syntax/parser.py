@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from math import gcd
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -17,10 +18,12 @@ Kind: TypeAlias = Literal["number", "name", "call", "keyword", "list", "sum", "p
 
 _TYPESET = str.maketrans(
     {"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "÷": "/"}
-    | {"½": "(1/2)", "⅓": "(1/3)", "⅔": "(2/3)", "¼": "(1/4)", "¾": "(3/4)", "ε": "epsilon", "δ": "delta", "π": "pi"}
+    | {"ε": "epsilon", "δ": "delta", "π": "pi"}
 )
+_FRACTIONS = {"½": "1/2", "⅓": "1/3", "⅔": "2/3", "¼": "1/4", "¾": "3/4"}
 _SUPERSCRIPTS = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
+_WHOLE = r"([0-9]{1,9})(?:\.0*)?"
 _TOKEN = re.compile(
     rf"\s*(?:(?P<number>(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][-+]?[0-9]+)?)"
     r"|(?P<name>[A-Za-z_][A-Za-z0-9_]*)|(?P<sign>\*\*|[<>=]=|=[<>]|[-+*/^()\[\],<>=])|(?P<other>\S))"
@@ -29,9 +32,14 @@ _SYNONYMS = {"**": "^", "==": "=", "=<": "<=", "=>": ">="}
 _RELATIONS = ("=", "<=", ">=", "<", ">")
 _ADVICE = {
     "√": "write sqrt(N)",
+    "±": "give the level in the constraint, and the radius as the window",
+    "≠": "the relations are =, <=, >=, < and >",
+    "in": "write a range as a chain, as in 3 <= mean(x) <= 4",
     "%": "write 5% as 0.05",
     "|": "write abs(x)",
     "{": "use round brackets, as in N^(-1/2)",
+    "and": "give each constraint separately",
+    "&": "give each constraint separately",
     ";": "separate items with commas",
     "!": "the relations are =, <=, >=, < and >, and there is no factorial",
 }
@@ -59,12 +67,13 @@ class Node(NamedTuple):
 
     def walk(self) -> Iterator[Node]:
         """This node and all that are below it."""
-        yield self
-        for arg in self.args:
-            yield from arg.walk()
+        stack = [self]
+        while stack:
+            yield (node := stack.pop())
+            stack += node.args[::-1]
 
     def uses(self, name: str) -> bool:
-        return any(node.kind == "name" and node.head == name for node in self.walk())
+        return name in self.text and any(node.kind == "name" and node.head == name for node in self.walk())
 
 
 class _Token(NamedTuple):
@@ -74,6 +83,19 @@ class _Token(NamedTuple):
     end: int
 
 
+def _typed(text: str) -> str:
+    """Typeset mathematics as it would be typed.
+
+    >>> _typed("4½ − ½x²")
+    '(4+1/2) - (1/2)x^(2)'
+    """
+    lower = str.maketrans(_SUPERSCRIPTS, "-0123456789")
+    text = re.sub(f"[{_SUPERSCRIPTS}]+", lambda power: f"^({power[0].translate(lower)})", text)
+    mixed = rf"(?:(?<![0-9._])([0-9]+)\s*)?([{''.join(_FRACTIONS)}])"
+    text = re.sub(mixed, lambda found: f"({found[1] + '+' if found[1] else ''}{_FRACTIONS[found[2]]})", text)
+    return text.translate(_TYPESET)
+
+
 class _Parser:
     """Recursive descent, from the loosest binding to the tightest: relation, sum, product, power, atom."""
 
@@ -81,9 +103,7 @@ class _Parser:
         if len(text) > MAX_TEXT:
             raise LimitError(f"{quoted(text)} is past the limit of {MAX_TEXT} characters for an expression")
         if not text.isascii():
-            lower = str.maketrans(_SUPERSCRIPTS, "-0123456789")
-            text = re.sub(f"[{_SUPERSCRIPTS}]+", lambda power: f"^({power[0].translate(lower)})", text)
-            text = text.translate(_TYPESET)
+            text = _typed(text)
         self.text, self.position, self.depth = text.strip(), 0, 0
         self.tokens = [
             _Token(_SYNONYMS.get(found[kind], found[kind]) if kind == "sign" else kind, found[kind], *found.span(kind))
@@ -111,9 +131,8 @@ class _Parser:
         if token.kind == "end":
             return self.error(f"it ends where {wanted} should follow")
         advice = _ADVICE.get(token.text, f"expected {wanted}")
-        if token.text in ("and", "&"):
-            advice = "give each constraint separately"
-        elif token.kind in ("name", "(") or token.kind == "number" != self.tokens[self.position - 1].kind:
+        product = token.kind in ("name", "(") or token.kind == "number" != self.tokens[self.position - 1].kind
+        if product and token.text not in _ADVICE:
             advice += "; a product is written with *"
         return self.error(f"unexpected {quoted(token.text)} at character {token.start + 1}; {advice}")
 
@@ -167,7 +186,7 @@ class _Parser:
         factors = [self.power()]
         while True:
             juxtaposed = self.tokens[self.position - 1].kind == "number" and self.next.kind in ("name", "(")
-            juxtaposed &= self.next.text != "and"
+            juxtaposed &= self.next.text not in _ADVICE
             if not (sign := "*" if juxtaposed else self.take("*", "/")):
                 return self.node("product", tuple(signs), factors, start) if len(factors) > 1 else factors[0]
             last, factor = factors[-1], self.power()
@@ -185,9 +204,9 @@ class _Parser:
 
     def refuse_loose_exponent(self, power: Node, divisor: Node) -> None:
         """N^-1/2 is 1/(2N) by the rules, and nearly always N^(-1/2) by intent. x^2/2 is left to the rules."""
-        found = re.fullmatch(r"(.+?)\s*(?:\^|\*\*)\s*([-+]?\s*[0-9]{1,9})", power.text)
-        if found and re.fullmatch("[0-9]{1,9}", divisor.text):
-            base, p, q = found[1], int(found[2].replace(" ", "")), int(divisor.text)
+        found = re.fullmatch(rf"(?s)(.*\S)\s*(?:\^|\*\*)\s*([-+]?)\s*{_WHOLE}", power.text)
+        if found and (under := re.fullmatch(_WHOLE, divisor.text)):
+            base, p, q = found[1], int(found[2] + found[3]), int(under[1])
             if gcd(p, q) == 1 < q and (p == 1 or power.uses("N") or (p < 0 and power.uses("x"))):
                 raise self.ambiguous(f"{base}^({p}/{q})", f"({power.text})/{q}")
 
@@ -217,6 +236,7 @@ class _Parser:
         raise self.unexpected("a number or a name")
 
 
+@lru_cache(maxsize=64)
 def parse(text: str) -> Node:
     """One expression or relation.
 
@@ -226,6 +246,8 @@ def parse(text: str) -> Node:
     parser = _Parser(text)
     node = parser.relation()
     if parser.next.kind == ",":
+        if node.kind == "relation" and sum(token.kind in _RELATIONS for token in parser.tokens) > len(node.head):
+            raise parser.error("give each constraint separately")
         raise parser.error("a number has no comma; write a thousand as 1000 or 1_000, and a tenth as 0.1")
     if not parser.take("end"):
         raise parser.unexpected("an operator")

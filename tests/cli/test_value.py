@@ -109,3 +109,31 @@ def test_explain_shows_the_window_and_the_engine(horizons):
     assert "sum(x) from 15 to 25" in outcome.err
     assert "types (exact), an estimated" in outcome.err
     assert outcome.out == run(f"value prob --model bernoulli -N {horizons}").out
+
+
+@pytest.mark.parametrize(
+    ("typed", "clean"),
+    [
+        ('--where "mean(x) = 4½" -N 4', '--where "mean(x) = 4.5" -N 4'),
+        ('--where "count(x >= 5) = 2" -N=4', '--where "sum([0, 0, 0, 0, 1, 1]) = 2" -N 4'),
+        ('--where "sum(x) = 2" --alphabet -2..3 --N 4', '--where "sum(x) = 14" -N 4'),
+    ],
+)
+def test_other_spellings_give_the_clean_result(typed, clean):
+    outcome = run(f'value prob --prior "Die(6)" {typed}')
+    assert outcome.status == 0 and outcome == run(f'value prob --prior "Die(6)" {clean}')
+
+
+@pytest.mark.parametrize(
+    ("typed", "advice"),
+    [
+        ("-N 10.000", "write 1000"),
+        ("-N 4 --window N^-1/2.0", "write N^(-1/2)"),
+        ("-N 4 --window e^-N", "exp(x)"),
+        ('-N 4 --where "mean(x) >= 4, freq(1) <= 0.2"', "each constraint separately"),
+        ('-N 4 --where "mean(x) in [3, 4]"', "as a chain"),
+    ],
+)
+def test_a_doubtful_spelling_is_shown_the_right_one(typed, advice):
+    outcome = run(f'value prob --prior "Die(6)" {typed}')
+    assert outcome.status == 2 and advice in outcome.err
