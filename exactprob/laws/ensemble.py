@@ -11,6 +11,7 @@ from exactprob.arithmetic import Value, rising, total
 from exactprob.errors import EmptyWindow, InputError, quoted
 from exactprob.laws.geometry import Geometry
 from exactprob.laws.law import Law, extended
+from exactprob.laws.shortcuts import FaceSums, mirrored, representative, symmetries, window_sums
 from exactprob.model import Block, Component, Problem, Reduction, Row, Slab, block_size, integer_problem, integer_row
 from exactprob.projection import Projection, project
 from exactprob.sums import Plan, Planning, WindowSums
@@ -28,11 +29,12 @@ class Part(NamedTuple):
     weight: mpq
     component: Component
     reduction: Reduction
-    sums: WindowSums
+    sums: WindowSums | FaceSums
 
     def ratios(self, blocks: Sequence[Block]) -> list[Value]:
         """How much each block of positive prior probability changes the window's probability."""
-        return self.sums.ratios([self.reduction.block(block) for block in blocks])
+        permutations = symmetries(self.sums.problem)
+        return self.sums.ratios([representative(self.reduction.block(block), permutations) for block in blocks])
 
     def blocks(self, blocks: Sequence[Block]) -> list[Value]:
         """The block probabilities given the window, under this component alone."""
@@ -66,8 +68,8 @@ class Ensemble(Law):
             del self._derived[next(iter(self._derived))]
         return result
 
-    def _sums(self, problem: Problem) -> WindowSums:
-        return WindowSums(problem, self.planning, self.plans)
+    def _sums(self, problem: Problem) -> WindowSums | FaceSums:
+        return window_sums(problem, self.planning, self.plans)
 
     @cached_property
     def window(self) -> list[Slab]:
@@ -75,9 +77,13 @@ class Ensemble(Law):
         return [slab.widened(self.epsilon) for slab in self.geometry.slabs]
 
     def _parts(self, slabs: Sequence[Slab]) -> list[Part]:
-        parts, prior = [], self.setting.prior
+        parts: list[Part] = []
+        prior, seen = self.setting.prior, set()
         for place, (weight, component) in enumerate(zip(prior.weights, prior.components)):
             if weight and (reduction := integer_problem(component, slabs, self.N)).problem:
+                if parts and (mirror := mirrored(reduction)).problem in seen:
+                    reduction = mirror
+                seen.add(reduction.problem)
                 sums = self.derived(Ensemble._sums, reduction.problem)
                 parts.append(Part(place, weight, component, reduction, sums))
         return parts

@@ -1,0 +1,92 @@
+"""What a window's shape settles before any sum: its symmetries, and the letters that it rules out.
+
+Balls never prove an equality, so a tie or a zero that comes from either would otherwise need the exact sum.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from gmpy2 import mpq
+
+from exactprob.arithmetic import Value
+from exactprob.errors import LimitError
+from exactprob.model import Block, Problem, Reduction, Row, Slab, block_size, reduced
+from exactprob.projection import Infeasible, feasible_support
+from exactprob.sums import Plan, Planning, WindowSums
+
+_SMALL_PROGRAM = 4000
+"""The most letters × rows² for which a linear program is cheap beside the sum."""
+
+
+def _reflected(row: Row, N: int) -> Row:
+    top = max(row.g)
+    return Row(tuple(top - value for value in row.g), N * top - row.hi, N * top - row.lo)
+
+
+def mirrored(reduction: Reduction) -> Reduction:
+    """The same event, with every g reflected and so the merged letters in reverse order."""
+    if (problem := reduction.problem) is None:
+        return reduction
+    rows = tuple(Row(g[::-1], lo, hi) for g, lo, hi in (_reflected(row, problem.N) for row in problem.rows))
+    mirror = problem._replace(weights=problem.weights[::-1], rows=rows, bounds=problem.bounds[::-1])
+    return Reduction(mirror, {x: len(problem.weights) - 1 - y for x, y in reduction.merged.items()})
+
+
+def symmetries(problem: Problem) -> list[list[int]]:
+    """Permutations of the letters that keep the problem as it is, by reflecting one centred row or all of them.
+
+    >>> symmetries(Problem(10, 0, (mpq(1, 4), mpq(1, 2), mpq(1, 4)), (Row((0, 1, 2), 8, 12),)))
+    [[2, 1, 0]]
+    """
+    N, rows = problem.N, problem.rows
+    centred = tuple(row for row in rows if row.lo + row.hi == N * max(row.g))
+    if problem.bounds or not centred:
+        return []
+    places = {letter: x for x, letter in enumerate(zip(problem.weights, *(row.g for row in rows)))}
+    found = []
+    for chosen in dict.fromkeys([centred, *((row,) for row in centred[:4])]):
+        images = list(zip(problem.weights, *((_reflected(row, N) if row in chosen else row).g for row in rows)))
+        if all(image in places for image in images):
+            found.append([places[image] for image in images])
+    return found
+
+
+def representative(block: Block, permutations: Sequence[Sequence[int]]) -> Block:
+    """A block that changes the window's probability as this one does, and that its images share."""
+    for permutation in permutations:
+        if len(permutation) == 2 and block_size(block) == 1:
+            return ()  # the two letters change it alike, and on average a draw does not change it
+        block = min(block, tuple(sorted((permutation[x], count) for x, count in block)))
+    return block
+
+
+class FaceSums:
+    """The sums of a fixed baseline whose window rules out some letters, from those of the baseline without them."""
+
+    def __init__(self, problem: Problem, support: Sequence[int], planning: Planning, plans: list[Plan]) -> None:
+        self.problem, self._mass = problem, Value(mass := sum(problem.weights[x] for x in support))
+        weights = [weight / mass if x in support else mpq(0) for x, weight in enumerate(problem.weights)]
+        self._face = face = reduced(problem.N, 0, weights, problem.rows, problem.bounds)
+        self._sums = WindowSums(face.problem, planning, plans) if face.problem else None
+        self.prob = self._sums.prob * self._mass**problem.N if self._sums else Value(0)
+
+    @property
+    def empty(self) -> bool:
+        return self._sums is None or self._sums.empty
+
+    def ratios(self, blocks: Sequence[Block]) -> list[Value]:
+        assert self._sums is not None
+        possible = [block for block in blocks if all(x in self._face.merged for x, _ in block)]
+        ratios = dict(zip(possible, self._sums.ratios([self._face.block(block) for block in possible])))
+        return [ratios[block] / self._mass ** block_size(block) if block in ratios else Value(0) for block in blocks]
+
+
+def window_sums(problem: Problem, planning: Planning, plans: list[Plan]) -> WindowSums | FaceSums:
+    """The problem's sums. One row that rules out letters is left to the engines, which see that at once."""
+    letters, N = len(problem.weights), problem.N
+    if not problem.step and len(problem.rows) > 1 and letters * len(problem.rows) ** 2 <= _SMALL_PROGRAM:
+        slabs = [Slab(tuple(map(mpq, g)), Value(mpq(lo, N)), Value(mpq(hi, N)), "") for g, lo, hi in problem.rows]
+        with suppress(Infeasible, LimitError):
+            if len(support := feasible_support(range(letters), slabs)) < letters:
+                return FaceSums(problem, support, planning, plans)
+    return WindowSums(problem, planning, plans)

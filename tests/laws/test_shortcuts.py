@@ -1,0 +1,74 @@
+import random
+from fractions import Fraction
+
+import oracle
+import pytest
+
+import exactprob as ep
+from exactprob.laws.shortcuts import FaceSums, symmetries
+
+HUGE = 10**12
+
+
+def agrees_with_sequences(rng, parts, where, inside, N):
+    """Compare a mixture of equal parts, on letters centred at 0, with sums over sequences. Returns the horizon."""
+    k = len(parts[0][0])
+    alphabet = [2 * x - (k - 1) for x in range(k)]
+    families = {0: ep.Proportional, 1: ep.Dirichlet, -1: ep.Urn}
+    prior = sum(families[step](weights) / len(parts) for weights, step in parts)
+    horizon = ep.Model(prior, where, alphabet=alphabet).at(N)
+    chances = [
+        (letters, chance / len(parts))
+        for weights, step in parts
+        for sequence, chance in oracle.sequences(weights, step, N)
+        if inside(letters := [alphabet[x] for x in sequence])
+    ]
+    prob = sum(chance for _, chance in chances)
+    assert horizon.prob().exact() == prob
+    for m in (1, 1, 2, 3) if prob else ():
+        block = rng.choices(alphabet, k=m)
+        assert horizon.block(block).exact() == sum(c for letters, c in chances if letters[:m] == block) / prob
+    return horizon
+
+
+def test_symmetric_and_nearly_symmetric_models_agree_with_sequences():
+    rng, symmetric = random.Random(1), 0
+    for _ in range(80):
+        k, step, N = rng.randint(2, 4), rng.choice([0, 1, -1]), rng.randint(3, 4)
+        weights = [rng.randint(2, 4) for _ in range(k)]
+        parts = rng.choice([[[a + b for a, b in zip(weights, weights[::-1])]], [weights, weights[::-1]], [weights]])
+        hi, squares = rng.randint(0, 3), rng.randint(0, 6 * N)
+        lo = -hi - rng.choice([0, 0, 2])
+        horizon = agrees_with_sequences(
+            rng,
+            [(each, step) for each in parts],
+            [f"{lo} <= sum(x) <= {hi}", f"sum(x^2) >= {squares}"],
+            lambda xs, lo=lo, hi=hi, squares=squares: lo <= sum(xs) <= hi and sum(x * x for x in xs) >= squares,
+            N,
+        )
+        symmetric += any(symmetries(part.sums.problem) for part in horizon.law.parts)
+    assert symmetric > 10
+
+
+@pytest.mark.parametrize("total", [4, 5, 6, 8, 10])
+def test_a_window_on_a_face_agrees_with_sequences(total):
+    # x·(x - 2) is 0 at the letters 0 and 2, and positive at -4, -2 and 4.
+    horizon = agrees_with_sequences(
+        random.Random(total),
+        [([2, 2, 2, 1, 3], 0), ([1, 2, 3, 4, 5], 0)],
+        [f"sum(x) >= {total}", f"sum(x^2) <= {2 * total}"],
+        lambda xs: sum(xs) >= total and sum(x * x for x in xs) <= 2 * total,
+        5,
+    )
+    assert total % 2 or all(isinstance(part.sums, FaceSums) for part in horizon.law.parts)
+
+
+def test_ties_and_zeros_need_no_exact_sum():
+    coin = ep.Model("Bernoulli(1/2)", "mean(x) = 1/2", "N^(-1/2)").at(HUGE)
+    assert coin.block(1).exact() == Fraction(1, 2) and coin.tv_split(m=1) == 0
+    die = ep.Model("Die(5)", ["mean(x) = 3", "mean((x - 3)^2) <= 1"]).at(HUGE)
+    assert die.block(1, 2) == die.block(4, 5)
+    coins = ep.Model("Bernoulli(0.2)/2 + Bernoulli(0.8)/2", "mean(x) = 1/2", "N^(-1/2)").at(HUGE)
+    assert coins.weight(1).exact() == Fraction(1, 2)
+    face = ep.Model("Die(5)", ["mean(x) >= 7/2", "mean(x^2) = 25/2"]).at(HUGE)
+    assert face.block(5) == 0 == face.tv_total(m=1)
