@@ -123,13 +123,15 @@ def largest_support(support: Sequence[int], faces: Sequence[Face], slabs: Sequen
             letters, interior = list(support), False
 
 
-def feasible_support(support: Sequence[int], slabs: Sequence[Slab]) -> tuple[int, ...]:
+def feasible_support(support: Sequence[int], slabs: Sequence[Slab], letters: int = 0) -> tuple[int, ...]:
     """The largest support of a law on the letters `support` in the closure of all slabs. Raises Infeasible if none.
+
+    A bound on every count needs the number of `letters`, unless a slab's g or the support's last letter shows it.
 
     >>> three = Value.of(3)
     >>> feasible_support([0, 1, 2], [Slab((mpq(1), mpq(3), mpq(3)), three, None, "mean(g) >= 3")])
     (1, 2)
     """
-    letters = next((len(slab.g) for slab in slabs if slab.g is not None), max(support) + 1)
+    letters = next((len(slab.g) for slab in slabs if slab.g is not None), letters or max(support) + 1)
     bounds = at_letters([(face, x) for face in letter_bounds(slabs) for x in range(letters)], letters)
     return tuple(largest_support(support, faces_of(slabs) + bounds, slabs)[0])

@@ -79,6 +79,8 @@ class Tilt:
 
     def _enclose(self, bits: int) -> tuple[list[arb], list[arb]]:
         """The multipliers, and the masses of the cells to `bits` relative bits unless that is out of reach."""
+        if bits > 2 * self._bits + 2048:
+            self._enclose(bits // 2 + 32)  # Newton's method then needs one step at the full precision
         while bits > self._bits:
             try:
                 with precision(bits + self._guard):

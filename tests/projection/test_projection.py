@@ -262,3 +262,8 @@ def test_radii_refuse_a_level_that_no_tilt_reaches():
     for rate in (0, 3, 10, 30):
         with precision(256), pytest.raises(Starved):
             Dual([mpq(1)] * 3, [face]).radii([arb(-2 * rate), arb(rate)])
+
+
+def test_a_bound_on_every_count_holds_for_letters_past_the_support():
+    with pytest.raises(Infeasible):
+        feasible_support([0, 1], slabs_of("Die(3)", "min(freq) >= 0.1")[1], letters=3)
