@@ -34,10 +34,12 @@ class Engine(NamedTuple):
     are asked for. A certified engine aims at that relative accuracy, and its balls hold the truth regardless.
 
     `cost` is quick, and None where the method does not apply. `solve` may raise LimitError on finding that the
-    work is far beyond its estimate, and the planner then turns to the next engine.
+    work is far beyond its estimate, and the planner then turns to the next engine. `closer_cost` is a slower and
+    better estimate, which the planner asks for only before it would choose or refuse some long work.
     """
 
     name: str
     exact: bool
     cost: Callable[[Problem, Sequence[Block], int | None], Cost | None]
     solve: Callable[[Problem, Sequence[Block], int | None], Masses]
+    closer_cost: Callable[[Problem, Sequence[Block], int | None], Cost | None] | None = None

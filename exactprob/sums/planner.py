@@ -82,8 +82,15 @@ def _estimate(engine: Engine, problem: Problem, blocks: Sequence[Block], bits: i
 def plans(problem: Problem, blocks: Sequence[Block], bits: int | None, planning: Planning) -> list[Plan]:
     """The engines that apply, the preferred one first."""
     engines = [ENGINES[planning.engine]] if planning.engine else ENGINES.values()
-    found = [Plan(engine, cost) for engine in engines if (cost := _estimate(engine, problem, blocks, bits))]
-    return sorted(found, key=lambda p: (not planning.fits(p.cost), p.engine.name in planning.avoid, p.price()))
+    found = [Plan(each, cost) for each in engines if (cost := _estimate(each, problem, blocks, bits))]
+
+    def preference(plan: Plan) -> tuple[bool, bool, float]:
+        return not planning.fits(plan.cost), plan.engine.name in planning.avoid, plan.price()
+
+    found.sort(key=preference)
+    if found and (closer := (engine := found[0].engine).closer_cost) and 0.02 < found[0].cost.seconds < 1e9:
+        found[0] = Plan(engine, _estimate(engine._replace(cost=closer), problem, blocks, bits) or found[0].cost)
+    return sorted(found, key=preference)
 
 
 def admitted(problem: Problem, blocks: Sequence[Block], bits: int | None, planning: Planning) -> list[Plan]:

@@ -18,7 +18,7 @@ from exactprob.sums.planner import Plan, Planning, admitted, solve
 _REDUCED_BITS = 1 << 13
 """Up to this size, a ratio of exact masses is reduced even when only its digits are asked for."""
 
-_SHORT_LAW = 13
+_FEW_BLOCKS = 16
 _KEPT_BLOCKS = 100_000
 
 _QUICKLY_WRITTEN = 10_000
@@ -95,7 +95,7 @@ class WindowSums:
             if not (self._feasible or self._answer((), [], None).masses[()]):
                 return Value.of(0)
             if (N := self.problem.N) > _QUICKLY_WRITTEN:
-                admitted(self.problem, [()], None, self.planning)
+                admitted(self.problem, [()], None, self.planning)  # A refusal of the sum itself says more.
                 work = f"writing out the exact probability at N = {N}"
                 self.planning.admit(writing_cost(self.problem), work, "ask for digits instead of --exact")
             masses, scale = self._answer((), [], None)
@@ -127,8 +127,8 @@ class WindowSums:
             masses = self._answer(block, batch, None).masses
             if block not in self._fractions:
                 # The rest of a short law is likely to be asked for next.
-                law = [each for each in masses if block_size(each) == block_size(block)] if len(masses) < 100 else []
-                wanted = {block, *batch, *law} if len(law) <= _SHORT_LAW else {block, *batch}
+                short = masses if len(masses) <= _FEW_BLOCKS else ()
+                wanted = {*batch, *(each for each in short if block_size(each) == block_size(block))}
                 self._fractions |= _fractions({each: masses[each] for each in wanted if each in masses}, masses[()])
             return self._fractions[block]
 

@@ -13,7 +13,9 @@ from problems import random_blocks, random_problem
 from exactprob.arithmetic import Value
 from exactprob.errors import LimitError
 from exactprob.model import Problem, Row, block_of, reduced
-from exactprob.sums import Planning, WindowSums, exact
+from exactprob.sums import Cost, Planning, WindowSums, exact, planner
+from exactprob.sums.engine import Engine
+from exactprob.sums.exact.scales import multisets
 from exactprob.sums.planner import plans
 
 ENGINES = {engine.name: engine for engine in exact.ENGINES}
@@ -119,10 +121,22 @@ def test_a_long_block_law_of_two_letters_adds_up_to_one():
     assert law[150] > 0 == law[151]
 
 
-def test_two_letter_ratios_are_in_lowest_terms():
-    problem = Problem(5000, 0, fixed(4, 1), (Row((0, 1), 3900, 4100),))
-    for mass in ENGINES["splitting"].solve(problem, [(), block_of([0, 1, 1])], None).masses.values():
-        assert math.gcd(mass.numerator, mass.denominator) == 1
+@pytest.mark.parametrize(
+    ("name", "problem"),
+    [
+        ("splitting", Problem(50000, 0, fixed(4, 1), (Row((0, 1), 39000, 41000),))),
+        ("miller", Problem(4000, 0, fixed(6, 2, 3), (Row((0, 1, 2), 3000, 3010),))),
+        ("miller", Problem(9000, 0, fixed(6, 2, 3), (Row((0, 1, 3000), 0, 2000),))),
+        ("polya-recurrence", Problem(3000, 1, shapes("3/10", "1/2", 2), (Row((0, 1, 2), 3000, 3010),))),
+    ],
+)
+def test_a_law_reduced_by_one_gcd_is_in_lowest_terms(name, problem):
+    blocks, sums = [block_of([x]) for x in range(len(problem.weights))], WindowSums(problem, Planning(name))
+    found = [sums.ratios([block])[0].rational() for block in blocks]
+    whole = sums.plans[0].engine.solve(problem, [(), *blocks], None).masses
+    expected = [mpq(whole[block]) / whole[()] for block in blocks]
+    assert whole[()].numerator.bit_length() > 1 << 13
+    assert [(q.numerator, q.denominator) for q in found] == [(q.numerator, q.denominator) for q in expected]
 
 
 def ratio(name, problem, *letters):
@@ -200,3 +214,60 @@ def test_hopeless_work_is_refused_before_it_starts(name):
     bounds = tuple((lo, hi * factor) for lo, hi in small.bounds)
     with pytest.raises(LimitError, match="would take an estimated"):
         WindowSums(Problem(small.N * factor, 0, small.weights, rows, bounds), Planning(name)).prob.exact()
+
+
+@pytest.mark.parametrize(
+    ("N", "step", "weights", "limit", "reason"),
+    [
+        (10**11, 0, fixed(4, 1), 120, "million digits"),
+        (10**8, 0, fixed(876544, 123457), 120, "million digits"),
+        (10**8, 1, shapes("3/10", "27/10"), 120, "million digits"),
+        (10**7, -1, shapes(10**8, 10**9), 1, "writing out the exact probability"),
+    ],
+)
+def test_a_probability_that_cannot_be_written_is_refused_before_its_sum(N, step, weights, limit, reason):
+    sums = WindowSums(Problem(N, step, weights, (Row((0, 1), N // 2, N // 2 + 9),)), Planning(max_cost=limit))
+    with pytest.raises(LimitError, match=reason):
+        sums.prob.exact()
+    assert not sums.plans
+    assert 0 < sums.ratios([block_of([1])])[0].exact() != 1
+
+
+def test_a_beta_prior_with_one_whole_shape_can_be_written_at_any_horizon():
+    N = 10**18
+    problem = Problem(N, 1, shapes(1, "1/2"), (Row((0, 1), N, N),))
+    assert WindowSums(problem, Planning()).prob.exact() == Fraction(1, 2 * N + 1)
+
+
+def test_a_constraint_that_an_urn_makes_idle_is_certain():
+    K = 10**12
+    for slack in (0, 1):
+        row = Problem(2 * K, -1, shapes(K, K, K), (Row((0, 1, 3), K + slack, 4 * K),))
+        most = Problem(2 * K, -1, shapes(K, K, K), (), ((0, K - slack),) * 3)
+        least = Problem(2 * K + 5, -1, shapes(K, K, K), (), ((5 + slack, K),) * 3)
+        assert [WindowSums(problem, Planning()).certain for problem in (row, most, least)] == [not slack] * 3
+
+
+@pytest.mark.parametrize("shape", ["1/2", "3/10", "245/12", "7", "-1300", "-100000"])
+def test_multisets_are_in_lowest_terms(shape):
+    expected = math.prod(Fraction(shape) + i for i in range(1200)) / math.factorial(1200)
+    found = multisets(mpq(shape), 1200)
+    assert (found.numerator, found.denominator) == (expected.numerator, expected.denominator)
+
+
+@pytest.mark.parametrize(("seconds", "name"), [(9e-4, "exact"), (0.14, "exact"), (0.2, "balls")])
+def test_digits_come_from_an_exact_engine_that_costs_little_more(seconds, name, monkeypatch):
+    costs = {"balls": 1e-5 if seconds < 1e-3 else 0.1, "exact": seconds}
+    engines = {key: Engine(key, key == "exact", lambda *_, key=key: Cost(costs[key]), None) for key in costs}
+    monkeypatch.setattr(planner, "ENGINES", engines)
+    assert plans(PICKED["types"], [()], 128, Planning())[0].engine.name == name
+
+
+def test_a_search_of_many_nodes_for_few_types_is_priced_by_a_survey():
+    faces = range(14)
+    spread = (352, 917, 888, 0, 550, 628, 73, 280, 744, 72, 577, 349, 313, 131)
+    rows = Row(tuple(faces), 130, 130), Row(spread, 1309, 5492), Row(tuple(x**3 for x in faces), 12930, 12934)
+    problem = Problem(18, 1, shapes(*[1] * 14), rows)
+    assert plans(problem, [()], None, Planning("types"))[0].cost > Cost(
+        5 * ENGINES["types"].cost(problem, [()], None).seconds
+    )

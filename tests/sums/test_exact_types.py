@@ -12,6 +12,8 @@ from problems import random_problem
 
 from exactprob.model import Problem, Row
 from exactprob.sums.exact import estimated_types, weighted_types, window_types
+from exactprob.sums.exact.box import region
+from exactprob.sums.exact.lattice import Search
 
 
 def every_type(N, most, rows):
@@ -78,6 +80,17 @@ def test_many_letters():
 def test_the_estimate_has_the_right_order(N, k, lo, hi):
     window = N, [N] * k, [Row(tuple(range(k)), lo, hi)]
     assert abs(math.log10(estimated_types(*window) / sum(1 for _ in window_types(*window)))) < 1
+
+
+@pytest.mark.parametrize(
+    ("N", "g", "lo", "hi"),
+    [(150, (0, 89, 125, 415, 588, 699), 38000, 38000), (13, tuple(x * x for x in range(10)), 150, 153)],
+)
+def test_a_survey_is_close_to_the_count(N, g, lo, hi):
+    search = Search(region(N, [(0, N)] * len(g), [Row(g, lo, hi)]))
+    lengths, survey = [run.length for run in search.runs()], search.survey()
+    assert 0.5 < survey.types / sum(lengths) < 2
+    assert 0.5 < survey.runs / len(lengths) < 2
 
 
 def test_weights_are_the_probabilities_of_the_types():

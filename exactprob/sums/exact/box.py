@@ -81,6 +81,8 @@ def region(N: int, bounds: Sequence[tuple[int, int]], rows: Sequence[Row]) -> Re
     """The window in a tightened box. None means that it is empty; a region does not mean that it is not."""
     (least, most), general = map(list, zip(*bounds)), []
     for row in rows:
+        if row.lo > row.hi:
+            return None
         if row.g.count(0) == len(most) - 1 and 1 in row.g:
             x = row.g.index(1)
             least[x], most[x] = max(least[x], row.lo), min(most[x], row.hi)
@@ -165,7 +167,7 @@ def census(region: Region) -> Census:
         for axis in settled:
             along = sum(map(mul, vector, axis))
             vector = [value - along * unit for value, unit in zip(vector, axis)]
-        if (norm := math.hypot(*vector)) > 1e-12 * whole and 2.5 * norm > (hi - lo + 1) / span and lo <= hi:
+        if (norm := math.hypot(*vector)) > 1e-12 * whole and 2.5 * norm > (hi - lo + 1) / span:
             log += math.log(hi - lo + 1) - math.log(span) - math.log(2.5 * norm)
             dimension -= hi - lo < span
             settled.append([value / norm for value in vector])

@@ -23,7 +23,7 @@ class Coordinates(NamedTuple):
     """Each has the least value 0."""
     forms: list[Vector]
     """Each row as a combination of the functions."""
-    inverse: list[list[mpq]]
+    inverse: list[tuple[mpq, ...]]
     """Each function as a combination of the rows. Of dependent rows, those with the narrowest windows are used."""
 
 
@@ -40,7 +40,7 @@ def coordinates_of(rows: tuple[Row, ...]) -> Coordinates:
     forms = dict(zip(order, zip(*(combination(factors, basis) for factors in dual(change)))))
     chosen = [next(j for j, entry in zip(order, vector) if entry) for vector in basis]
     solved = [dict(zip(chosen, row)) for row in fmpz_mat([list(forms[j]) for j in chosen]).inv().tolist()]
-    inverse = [[rational(factors.get(j, 0)) for j in range(len(rows))] for factors in solved]
+    inverse = [tuple(rational(factors.get(j, 0)) for j in range(len(rows))) for factors in solved]
     return Coordinates(functions, [forms[j] for j in range(len(rows))], inverse)
 
 

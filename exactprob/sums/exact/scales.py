@@ -113,7 +113,8 @@ def _exact_probability(problem: Problem, counts: Sequence[int]) -> Value:
 def writing_cost(problem: Problem) -> Cost:
     """The cost of a window's probability as a fraction, beyond its sum. Raises LimitError for one that is too large.
 
-    It is that of one type near the window. A fixed baseline's powers are left out, since they may yet cancel.
+    It is that of one type near the window. A fixed baseline's powers may yet cancel, so their size counts only where
+    the rest would take over a second.
     """
     if not (found := region_of(problem)):
         return Cost(0)
@@ -125,9 +126,11 @@ def writing_cost(problem: Problem) -> Cost:
     else:
         bits, q = denominator_bits(problem), whole_weights(problem)[1]
         factors = problem.N * size(sum(problem.weights) + q * problem.N) if q > 1 else 0
-    if max(bits, factors / 2) > MAX_EXACT_BITS:
+    seconds = 2 * gcd_seconds(bits) + 12 * product_seconds(factors)
+    powers = denominator_bits(problem) if seconds > 1 and not problem.step else 0
+    if max(bits, factors / 2, powers) > MAX_EXACT_BITS:
         raise too_large()
-    return Cost(2 * gcd_seconds(bits) + 12 * product_seconds(factors), bits + factors)
+    return Cost(seconds, bits + factors)
 
 
 def type_probability(problem: Problem, counts: Sequence[int]) -> Value:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache, partial
 from itertools import accumulate, chain, islice, repeat
 from operator import mul
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from exactprob.model import Block, Problem
 from exactprob.progress import track
 from exactprob.sums.engine import Cost, Engine, Masses
 from exactprob.sums.exact.box import Box, Census, census, lattice_letters, region_of
-from exactprob.sums.exact.lattice import Run, pieces, runs_in
+from exactprob.sums.exact.lattice import Run, Search, Survey, pieces
 from exactprob.sums.exact.scales import denominator, denominator_bits, type_probability
 from exactprob.sums.exact.weights import (
     gcd_seconds,
@@ -92,7 +93,7 @@ def weighted_types(problem: Problem) -> WeightedTypes:
     [((0, 3), '1/8'), ((1, 2), '3/8')]
     """
     found = region_of(problem)
-    rest = runs_in(found) if found else iter(())
+    rest = Search(found).runs() if found else iter(())
     listed = list(islice(rest, _FEW_RUNS))
     if not (found and listed):
         return WeightedTypes(Value.of(1), iter(()))
@@ -129,18 +130,25 @@ def weighted_types(problem: Problem) -> WeightedTypes:
     return WeightedTypes(scale, runs())
 
 
-def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost:
+@lru_cache(maxsize=1)
+def _survey(problem: Problem) -> Survey:
+    found = region_of(problem)
+    return Search(found).survey() if found else Survey(0, 0, 0)
+
+
+def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None, *, surveyed: bool = False) -> Cost:
     N, letters = problem.N, len(problem.weights)
     if not (found := region_of(problem)):
         return Cost(1e-5)
     box, (types, runs, nodes, stride) = found.box, census(found)
     lattice = lattice_letters(found)
-    setup = 1e-4 + 1e-5 * 2 ** (lattice + len(found.rows)) + 8e-6 * nodes
-    if runs < _FEW_RUNS / 10 and max(box.widths()) > 1000 and nodes < _FEW_RUNS:
-        listed = list(islice(runs_in(found), _FEW_RUNS))
+    types, runs, search = _survey(problem) if surveyed else (types, runs, 8e-6 * nodes)
+    setup = 1e-4 + 1e-5 * 2 ** (lattice + len(found.rows)) + search
+    if runs < _FEW_RUNS / 10 and max(box.widths()) > 1000 and search < 8e-6 * _FEW_RUNS:
+        listed = list(islice(Search(found).runs(), _FEW_RUNS))
         if len(listed) < _FEW_RUNS:
             box, types = _box_of(listed), sum(run.length for run in listed)
-    size = min(_box_bits(problem, box) if types else 0, denominator_bits(problem))
+    size = min(_box_bits(problem, box), denominator_bits(problem))
     move = min(size, stride * lattice * math.log2(N + 1))
     longer = sum(len(block) for block in blocks if block[1:] or (block and block[0][1] > 1))
     each = (
@@ -159,10 +167,10 @@ def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masse
     longer = dict.fromkeys(set(blocks) - {(), *singles}, mpz(0))
     pairs = {pair for block in longer for pair in block}
     firsts = [mpz(0)] * len(singles)
-    expected = census(found) if found else Census(0, 0, 0, 0)
-    allowed = 100 * expected.types + 1e6
+    expected, seen = census(found) if found else Census(0, 0, 0, 0), 0
+    allowed = cache(lambda: 30 * max(expected.types, _survey(problem).types))
     for run, weights in track(runs, int(expected.runs), "types"):
-        if (allowed := allowed - run.length - 10) < 0:
+        if (seen := seen + run.length) > 10**6 and seen > allowed():
             raise LimitError(f"the window at N = {problem.N} holds far more types than estimated; try a smaller N")
         *tails, total = accumulate(reversed(weights))
         moment = sum(tails)
@@ -178,4 +186,4 @@ def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masse
     return Masses(masses_from_moments(problem, moments), scale)
 
 
-ENGINE = Engine("types", True, _cost, _solve)
+ENGINE = Engine("types", True, _cost, _solve, partial(_cost, surveyed=True))
