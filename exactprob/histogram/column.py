@@ -24,9 +24,9 @@ _FEWEST_SUMMED = 5
 """Among fewer numbers, the last may well be the sum of the others by chance."""
 
 _SUMMARY = re.compile(
-    r"(.*\b(sub)?tota(ls?|le|al|lt)|total (général|general|geral)|sum(me|ma|a)?|somme|(ins)?gesamt\w*|итого|合[計计]"
+    r"(.{,80}\b(sub)?tota(ls?|le|al|lt)|total (général|general|geral)|sum(me|ma|a)?|somme|(ins)?gesamt\w*"
     r"|mean|average|median|(std|standard)\.? ?dev\w*\.?|mittelwert|durchschnitt|moyenne|promedio)\s*(\(.*\))?"
-    r"|.*\w\s*:",
+    r"|итого|合[計计]|.*\w\s*:",
     re.IGNORECASE,
 )
 _LINE_BREAK = re.compile(r"\r\n?|\n")

@@ -18,8 +18,7 @@ _ONE_COLUMN = "\x1f"
 """The delimiter of a file that has none."""
 
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-_TITLE = re.compile(r"^#|^sep=|:|\b\d+\b|\w\W*\s+\W*\w+\W*\s+\W*\w")
-"""A comment, or text with a colon, a number or three words."""
+_TITLE = re.compile(r"^#|^sep=|:|\b\d+\b")
 _PLAIN_NAME = re.compile(r"[xyt]\d*|v\d+|values?|data", re.IGNORECASE)
 _YEAR = re.compile(r"(19|20)\d\d")
 
@@ -98,10 +97,14 @@ def _delimiter(head: Sequence[str], skipped: int, column: str | None, decimal: s
     # Under commas, a price such as $1,234 would show the number 234.
     whole = [row for row in tables[_ONE_COLUMN] if is_quantity(row.field(0)) and (row.has_number or row.line in split)]
 
-    def numbers(each: str) -> int:
-        return len(whole) if each == _ONE_COLUMN else sum(r.has_number and len(r.fields) > 1 for r in tables[each])
-
-    best, doubtful = max(tables, key=numbers), [row for row in whole if row.line in split]
+    shown = {each: [row for row in rows if row.has_number and len(row.fields) > 1] for each, rows in tables.items()}
+    shown[_ONE_COLUMN], commas = whole, shown.pop(",")
+    best, doubtful = max(shown, key=lambda each: len(shown[each])), [row for row in whole if row.line in split]
+    # A title such as 'Survey, 2024' must not tip the scale against a table whose numbers have decimal commas.
+    above = [row for row in tables[","] if shown[best] and row.line < shown[best][0].line]
+    titles = 0 if not above or above[-1].has_number else sum(row in commas for row in above)
+    if len(commas) - titles * (titles <= len(shown[best])) > len(shown[best]):
+        return ","
     if best != _ONE_COLUMN or decimal == "comma" or not doubtful:
         return best
     header = next((row for row in reversed(tables[best]) if row.line < whole[0].line), None)
@@ -190,17 +193,21 @@ def _header(above: Sequence[Row], column: int) -> int | None:
         earlier, later = above[named[-2]], above[named[-1]]
         amount = any(map(marks_of, later.field(column).split()))
         if sum(map(bool, earlier.fields)) < 2 and not (amount or _is_units(later)):
-            _require_title(earlier, later, column)
+            _require_title(earlier, above[named[-1] - 1], later, column)
             break
         named.pop()
     return named[-1] if named else None
 
 
-def _require_title(earlier: Row, later: Row, column: int) -> None:
-    """Two words, one above the other, may be a title and a header, or a header and a value such as 'broken'."""
+def _require_title(earlier: Row, before: Row, later: Row, column: int) -> None:
+    """Two words, one above the other, may be a title and a header, or a header and a value such as 'broken'.
+
+    `before` is the last row above `later` that is not empty.
+    """
     upper, lower = earlier.field(column), later.field(column)
-    apart = later.line > earlier.line + earlier.lines or sum(map(bool, later.fields)) > 1
-    if not (apart or _TITLE.search(_BRACKETS.sub("", upper)) or _PLAIN_NAME.fullmatch(lower)):
+    apart = later.line > before.line + before.lines or sum(map(bool, later.fields)) > 1
+    titled = _TITLE.search(words := _BRACKETS.sub("", upper)) or len(words.split()) > 2
+    if not (apart or titled or _PLAIN_NAME.fullmatch(lower)):
         raise InputError(
             f"line {later.line}: {quoted(lower)} may be the header under a title, or a value under the header "
             f"{quoted(upper)}; {SKIP} {later.line}"
@@ -233,8 +240,11 @@ def _mark(data: Sequence[Row], column: int, delimiter: str) -> str:
     for row in data:
         if len(marks := marks_of(row.field(column))) == 1:
             return marks[0]
+    # No format for decimals writes both 950 and 2.000.
+    bare = any(row.field(column).lstrip("-").isdigit() for row in data)
     for row in data:
-        if marks_of(text := row.field(column)) and other_mark(usual) in text:
+        text = row.field(column)
+        if marks_of(text) and (other_mark(usual) in text or (bare and usual in text and text.endswith("0"))):
             raise InputError(
                 f"line {row.line}: the mark in {quoted(text)} may be a decimal mark or separate thousands; "
                 "give the decimal mark with --decimal point or --decimal comma"
