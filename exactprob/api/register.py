@@ -24,19 +24,14 @@ OPTIONS = ("m", "delta", "C", "C0")
 """Arguments that are given once, beside the text, to every query in it that takes them."""
 
 
-@cache
-def _signature(function: Callable[..., Value]) -> Signature:
-    from inspect import signature
-
-    return signature(function)
-
-
 class Query(NamedTuple):
     method: Callable[..., Value]
 
     @property
     def signature(self) -> Signature:
-        return _signature(self.method)
+        from inspect import signature
+
+        return signature(self.method)
 
     @property
     def usage(self) -> str:
@@ -55,6 +50,11 @@ class Query(NamedTuple):
 
 
 QUERIES: dict[str, Query] = {}
+
+
+@cache
+def _signature(subject: type, name: str) -> Signature:
+    return Query(getattr(subject, name)).signature
 
 
 def query(method: F) -> F:
@@ -98,8 +98,7 @@ class Queries:
             return None
         if name == "N" or not hasattr(self, name):
             raise self._unanswered(name)
-        method = getattr(self, name)
-        signature = _signature(method.__func__)
+        method, signature = getattr(self, name), _signature(self.__class__, name)
         positional = [arg for arg in node.args if arg.kind != "keyword"]
         keywords: dict[str, Any] = {arg.head: arg.args[0] for arg in node.args if arg.kind == "keyword"}
         try:
