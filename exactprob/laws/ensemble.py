@@ -11,7 +11,7 @@ from exactprob.arithmetic import Value, rising, total
 from exactprob.errors import EmptyWindow, InputError, quoted
 from exactprob.laws.geometry import Geometry
 from exactprob.laws.law import Law, extended
-from exactprob.laws.shortcuts import FaceSums, mirrored, representative, symmetries, window_sums
+from exactprob.laws.shortcuts import FaceSums, block_ratios, mirrored, window_sums
 from exactprob.model import Block, Component, Problem, Reduction, Row, Slab, block_size, integer_problem, integer_row
 from exactprob.projection import Projection, project
 from exactprob.sums import Plan, Planning, WindowSums
@@ -33,8 +33,7 @@ class Part(NamedTuple):
 
     def ratios(self, blocks: Sequence[Block]) -> list[Value]:
         """How much each block of positive prior probability changes the window's probability."""
-        permutations = symmetries(self.sums.problem)
-        return self.sums.ratios([representative(self.reduction.block(block), permutations) for block in blocks])
+        return block_ratios(self.sums, [self.reduction.block(block) for block in blocks])
 
     def blocks(self, blocks: Sequence[Block]) -> list[Value]:
         """The block probabilities given the window, under this component alone."""

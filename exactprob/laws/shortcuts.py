@@ -1,21 +1,25 @@
-"""What a window's shape settles before any sum: its symmetries, and the letters that it rules out.
+"""What a window's shape settles before any sum: its symmetries, and the counts that it fixes.
 
-Balls never prove an equality, so a tie or a zero that comes from either would otherwise need the exact sum.
+Balls never prove an equality, so a tie or a zero that comes from those would otherwise need the exact sum.
 """
 
 from collections.abc import Sequence
 from contextlib import suppress
+from math import prod
 
 from gmpy2 import mpq
 
-from exactprob.arithmetic import Value
+from exactprob.arithmetic import Value, rising
 from exactprob.errors import LimitError
-from exactprob.model import Block, Problem, Reduction, Row, Slab, block_size, reduced
+from exactprob.model import Block, Component, Problem, Reduction, Row, Slab, block_size, reduced
 from exactprob.projection import Infeasible, feasible_support
 from exactprob.sums import Plan, Planning, WindowSums
 
 _SMALL_PROGRAM = 4000
 """The most letters × rows² for which a linear program is cheap beside the sum."""
+
+_SHORT_BLOCK = 16
+"""The longest block whose probability is written out from fixed counts, as that is then cheap at any N."""
 
 
 def _reflected(row: Row, N: int) -> Row:
@@ -51,13 +55,39 @@ def symmetries(problem: Problem) -> list[list[int]]:
     return found
 
 
-def representative(block: Block, permutations: Sequence[Sequence[int]]) -> Block:
+def _representative(block: Block, permutations: Sequence[Sequence[int]]) -> Block:
     """A block that changes the window's probability as this one does, and that its images share."""
     for permutation in permutations:
         if len(permutation) == 2 and block_size(block) == 1:
             return ()  # the two letters change it alike, and on average a draw does not change it
         block = min(block, tuple(sorted((permutation[x], count) for x, count in block)))
     return block
+
+
+def _fixed_counts(problem: Problem) -> dict[int, int]:
+    """The letters whose count one row fixes, with that count."""
+    fixed = {}
+    for g, lo, hi in problem.rows:
+        if lo == hi and sum(g) == 1:
+            fixed[g.index(1)] = lo
+        if lo == hi and max(g) == 1 == g.count(0):
+            fixed[g.index(0)] = problem.N - lo
+    return fixed
+
+
+def block_ratios(sums: "WindowSums | FaceSums", blocks: Sequence[Block]) -> list[Value]:
+    """`sums.ratios`, with one value for mirror images. Letters of fixed counts are drawn from an urn of those."""
+    problem, settled = sums.problem, {}
+    if len(problem.weights) > 2 and (fixed := _fixed_counts(problem)):
+        prior = Component(problem.weights, problem.step, "")
+        for block in blocks:
+            if (m := block_size(block)) <= _SHORT_BLOCK and all(x in fixed for x, _ in block):
+                chance = prod(rising(fixed[x], count, -1) for x, count in block) / rising(problem.N, m, -1)
+                settled[block] = Value(chance / prior.probability(block))
+    permutations = symmetries(problem)
+    rest = [block for block in blocks if block not in settled]
+    settled |= zip(rest, sums.ratios([_representative(block, permutations) for block in rest]))
+    return [settled[block] for block in blocks]
 
 
 class FaceSums:

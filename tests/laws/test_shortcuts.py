@@ -63,6 +63,16 @@ def test_a_window_on_a_face_agrees_with_sequences(total):
     assert total % 2 or all(isinstance(part.sums, FaceSums) for part in horizon.law.parts)
 
 
+@pytest.mark.parametrize("step", [0, 1, -1])
+@pytest.mark.parametrize("letter", [-2, 0, 2])
+def test_a_fixed_count_agrees_with_sequences(step, letter):
+    where = [f"count({letter}) = 2", "sum(x) >= 0"]
+    horizon = agrees_with_sequences(
+        random.Random(step), [([3, 4, 5], step)], where, lambda xs: xs.count(letter) == 2 and sum(xs) >= 0, 5
+    )
+    assert horizon.block(letter, letter).exact() == Fraction(1, 10)
+
+
 def test_ties_and_zeros_need_no_exact_sum():
     coin = ep.Model("Bernoulli(1/2)", "mean(x) = 1/2", "N^(-1/2)").at(HUGE)
     assert coin.block(1).exact() == Fraction(1, 2) and coin.tv_split(m=1) == 0
@@ -70,5 +80,7 @@ def test_ties_and_zeros_need_no_exact_sum():
     assert die.block(1, 2) == die.block(4, 5)
     coins = ep.Model("Bernoulli(0.2)/2 + Bernoulli(0.8)/2", "mean(x) = 1/2", "N^(-1/2)").at(HUGE)
     assert coins.weight(1).exact() == Fraction(1, 2)
+    quarter = ep.Model("Die(6)", ["freq(1) = 1/4", "mean(x) >= 4"]).at(HUGE)
+    assert quarter.block(1).exact() == Fraction(1, 4)
     face = ep.Model("Die(5)", ["mean(x) >= 7/2", "mean(x^2) = 25/2"]).at(HUGE)
     assert face.block(5) == 0 == face.tv_total(m=1)
