@@ -24,6 +24,12 @@ class Starved(Exception):
     """The working precision is too low for this problem."""
 
 
+def check_precision(letters: int, bits: int) -> None:
+    if letters * (bits / 1000) ** 1.5 > MAX_EXPONENTIALS:
+        digits = int(300 * (MAX_EXPONENTIALS / letters) ** (2 / 3))
+        raise LimitError(f"a projection on {letters} letters is past its limit of about {digits} digits")
+
+
 def first_stop(multipliers: Sequence[arb], step: Sequence[arb], sides: Sequence[int]) -> tuple[arb, int | None]:
     """How many times the step can be taken while each sides[j]·λ_j >= 0, and the j that stops it."""
     stops = [(abs(multipliers[j] / step[j]).mid(), j) for j, side in enumerate(sides) if side * step[j] < 0]
@@ -34,9 +40,7 @@ class Dual:
     """The dual for faces held as equalities, at the working precision. Their g and 1 must be independent."""
 
     def __init__(self, mu: Vector, faces: Sequence[Face]) -> None:
-        if len(mu) * (working_bits() / 1000) ** 1.5 > MAX_EXPONENTIALS:
-            digits = int(300 * (MAX_EXPONENTIALS / len(mu)) ** (2 / 3))
-            raise LimitError(f"a projection on {len(mu)} letters is past its limit of about {digits} digits")
+        check_precision(len(mu), working_bits())
         self.mu = [to_arb(weight) for weight in mu]
         self.rows = [[arb(1)] * len(mu), *([to_arb(a) for a in face.g] for face in faces)]
         self.matrix = arb_mat(self.rows)

@@ -11,7 +11,7 @@ from gmpy2 import mpq
 from exactprob.arithmetic import Value, precision, total
 from exactprob.errors import NotExact
 from exactprob.projection.closed import Closed, closed_forms
-from exactprob.projection.dual import Dual, Starved
+from exactprob.projection.dual import Dual, Starved, check_precision
 from exactprob.projection.faces import ONE, ZERO, Face, Span, Vector, combination
 
 _MAX_LOST_BITS = 1 << 14
@@ -80,6 +80,7 @@ class Tilt:
     def _enclose(self, bits: int) -> tuple[list[arb], list[arb]]:
         """The multipliers, and the masses of the cells to `bits` relative bits unless that is out of reach."""
         if bits > 2 * self._bits + 2048:
+            check_precision(len(self.weights), bits + self._guard)
             self._enclose(bits // 2 + 32)  # Newton's method then needs one step at the full precision
         while bits > self._bits:
             try:
