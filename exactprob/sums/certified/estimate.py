@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
-from exactprob.arithmetic import precision, working_bits
+from exactprob.arithmetic import precision
 from exactprob.model import Block, Problem, block_size
 from exactprob.sums.certified.complement import NEARLY_CERTAIN, ceilings, complement, margin
 from exactprob.sums.certified.grid import Grid
@@ -43,12 +45,14 @@ def estimate(problem: Problem, blocks: Sequence[Block], bits: int | None, *, by_
         largest = max(bound for bound, _ in pieces)
         windows = [piece for bound, piece in pieces if bound * (N << bits) > largest]
     seconds = held = 0.0
+    longest = max(map(block_size, blocks[:: len(blocks) // _SAMPLE + 1]))
     for window in windows:
-        with precision(bits_for(window, level, by_counts=by_counts)):
-            if not (layout := lay_out(window, {(): origin(window)}, (), level, by_counts=by_counts)):
-                return None
-            cost = _one_window(window, layout, blocks)
-        seconds, held = seconds + cost.seconds, max(held, cost.bytes)
+        if not (run := _one_run(window, level, by_counts=by_counts)):
+            return None
+        runs = min((1 + 3 * longest / math.sqrt(level * max(N - longest, 1))) ** run.axes, len(blocks))
+        each_block = 50 + run.nodes * (0.6 if run.axes == 1 else 0.1)
+        seconds += (runs * run.products + len(blocks) * each_block) * product_seconds(run.bits)
+        held = max(held, 400 * run.nodes)
     return Cost(seconds, held)
 
 
@@ -56,28 +60,40 @@ def _setting_up(problem: Problem) -> int:
     return (2500 + 60 * len(problem.weights)) * len(problem.rows)
 
 
-def _one_window(problem: Problem, layout: Layout, blocks: Sequence[Block]) -> Cost:
-    N, r, level = problem.N, len(layout.axes), layout.level
-    nodes = products = 0.0
-    if layout.extents:
-        grid = Grid(layout.axes, [M + M % 2 for M in layout.least_periods()])
-        # The central peak is that of a normal law. Side peaks come as often as they would by chance.
-        widths = (M / (N * axis.variance.abs_upper() + 1 / level).sqrt() for M, axis in zip(grid.periods, grid.axes))
-        peak = log_ball(r, math.sqrt(2 * level) / (2 * math.pi)) + sum(float((w + 2).log()) for w in widths)
-        share, every = grid.share_within(-math.expm1(-level / N)), grid.count((1,) * r)
-        nodes = min(max(capped_exp(peak) / 2, every * share), every)
-        probes = min(8 * nodes ** (1 - 1 / r) + every * share / 2, nodes)
-        products = searches(grid, N, level)[0].products + probes * grid.products
-        products += nodes * (grid.products + _kernel_products(layout))
-    longest = max(map(block_size, blocks[:: len(blocks) // _SAMPLE + 1]))
-    runs = min((1 + 3 * longest / math.sqrt(level * max(N - longest, 1))) ** r, len(blocks))
-    products = runs * (_setting_up(problem) + products) + len(blocks) * (50 + nodes * (0.6 if r == 1 else 0.1))
-    return Cost(products * product_seconds(working_bits()), 400 * nodes)
+class _Run(NamedTuple):
+    axes: int
+    nodes: float
+    products: float
+    bits: int
+
+
+@lru_cache(64)
+def _one_run(problem: Problem, level: float, *, by_counts: bool) -> _Run | None:
+    """The size of the inversion that the empty block leads."""
+    with precision(bits := bits_for(problem, level, by_counts=by_counts)):
+        if not (layout := lay_out(problem, {(): origin(problem)}, (), level, by_counts=by_counts)):
+            return None
+        nodes, products = _visits(layout, problem.N) if layout.extents else (0, 0)
+    return _Run(len(layout.axes), nodes, _setting_up(problem) + products, bits)
+
+
+def _visits(layout: Layout, N: int) -> tuple[float, float]:
+    """The nodes that count, and the work of finding and summing them."""
+    r, level = len(layout.axes), layout.level
+    grid = Grid(layout.axes, [M + M % 2 for M in layout.least_periods()])
+    # The central peak is that of a normal law. Side peaks come as often as they would by chance.
+    widths = (M / (N * axis.variance.abs_upper() + 1 / level).sqrt() for M, axis in zip(grid.periods, grid.axes))
+    peak = log_ball(r, math.sqrt(2 * level) / (2 * math.pi)) + sum(float((w + 2).log()) for w in widths)
+    by_chance = (every := grid.count((1,) * r)) * grid.share_within(-math.expm1(-level / N))
+    nodes = min(max(capped_exp(peak) / 2, by_chance), every)
+    probes = min(8 * nodes ** (1 - 1 / r) + by_chance / 2, nodes)
+    search = searches(grid, N, level)[0].products
+    return nodes, search + (probes + nodes) * grid.products + nodes * _kernel_products(layout)
 
 
 def _kernel_products(layout: Layout) -> float:
     """Barvinok's cones multiply with the log of the rows' coefficients along the axes."""
     r = len(layout.axes)
     coarseness = sum(math.log(sum(map(abs, row.g))) for row in layout.window) / len(layout.window)
-    sides = min(r - sum(row.lo == row.hi for row in layout.window), r)
-    return 20 + 5 * max(sides, 0) ** 2 * (1 + (r - 1) * (0.5 + 0.3 * coarseness) ** (r - 1))
+    sides = max(r - sum(row.lo == row.hi for row in layout.window), 0)
+    return 20 + 5 * sides**2 * (1 + (r - 1) * (0.5 + 0.3 * coarseness) ** (r - 1))
