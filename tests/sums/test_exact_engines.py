@@ -222,6 +222,7 @@ def test_hopeless_work_is_refused_before_it_starts(name):
         (10**11, 0, fixed(4, 1), 120, "million digits"),
         (10**8, 0, fixed(876544, 123457), 120, "million digits"),
         (10**8, 1, shapes("3/10", "27/10"), 120, "million digits"),
+        (10**6, 0, fixed(10**20, 7), 1, "writing out the exact probability"),
         (10**7, -1, shapes(10**8, 10**9), 1, "writing out the exact probability"),
     ],
 )

@@ -113,8 +113,8 @@ def _exact_probability(problem: Problem, counts: Sequence[int]) -> Value:
 def writing_cost(problem: Problem) -> Cost:
     """The cost of a window's probability as a fraction, beyond its sum. Raises LimitError for one that is too large.
 
-    It is that of one type near the window. A fixed baseline's powers may yet cancel, so their size counts only where
-    the rest would take over a second.
+    It is that of one type near the window. A fixed baseline's powers may yet cancel, so powers past the limit are
+    refused here only if the rest would take over a second.
     """
     if not (found := region_of(problem)):
         return Cost(0)
@@ -127,10 +127,10 @@ def writing_cost(problem: Problem) -> Cost:
         bits, q = denominator_bits(problem), whole_weights(problem)[1]
         factors = problem.N * size(sum(problem.weights) + q * problem.N) if q > 1 else 0
     seconds = 2 * gcd_seconds(bits) + 12 * product_seconds(factors)
-    powers = denominator_bits(problem) if seconds > 1 and not problem.step else 0
-    if max(bits, factors / 2, powers) > MAX_EXACT_BITS:
+    powers = 0 if problem.step else denominator_bits(problem)
+    if max(bits, factors / 2, powers if seconds > 1 else 0) > MAX_EXACT_BITS:
         raise too_large()
-    return Cost(seconds, bits + factors)
+    return Cost(seconds + (gcd_seconds(powers) if powers <= MAX_EXACT_BITS else 0), bits + factors)
 
 
 def type_probability(problem: Problem, counts: Sequence[int]) -> Value:

@@ -39,9 +39,9 @@ def _lag_count(g: Sequence[int]) -> int:
     return sum((2 * x + 1 - len(g)) * value for x, value in enumerate(g))
 
 
-def _speeds(g: Sequence[int], width: float, pivot_bits: int, sums: int) -> _Speeds:
+def _speeds(g: Sequence[int], width: float, offsets: Sequence[int], sums: int) -> _Speeds:
     """For numbers of `width` bits, with that many running sums."""
-    k, lags = len(g), _lag_count(g)
+    k, lags, pivot_bits = len(g), _lag_count(g), (max(map(abs, offsets)) + 1).bit_length()
     n = lags - (k - 1) * (k - 2) // 2
     step = (k * k + sums) * (2.2e-7 + 1.5e-7 / k + product_seconds(width, pivot_bits) * 1.5) + k * 5e-7
     leaping = 6e-7 + n * (n + sums) * (1e-7 + 2e-10 * k * pivot_bits * width**0.35)
@@ -54,8 +54,7 @@ def _line_cost(line: Line, N: int, shapes: Sequence[int], q: int, width: float, 
     k, (_, first, offsets, zeros) = len(g), outline(shapes, g, N, q)
     zeros = [zero for zero in zeros if zero <= line.hi]
     width, clear = width + 1.44 * N * len(zeros), max([first, *zeros])
-    pivot_bits = (max(map(abs, offsets)) + 1).bit_length()
-    before, within = (_speeds(g, width, pivot_bits, sums) for sums in (0, k + pairs * k * (k - 1) // 2))
+    before, within = (_speeds(g, width, offsets, sums) for sums in (0, k + pairs * k * (k - 1) // 2))
     start = 10 * product_seconds(width) + (q > 1 or bool(zeros)) * N * (5e-7 + 5e-6 * len(zeros))
     seconds = 5e-5 + 2e-6 * k * k + 1e-8 * _lag_count(g) + start
     seconds += before.step * sum(zero - first for zero in [*zeros, clear])
@@ -134,8 +133,7 @@ class _Run:
         h, layers = recurrence.start(len(self.zeros), unit)
         if self.spans[0][0] == done:
             sums = added(sums, h, layers[0])
-        pivot_bits = (max(map(abs, recurrence.offsets)) + 1).bit_length()
-        before, within = (_speeds(self.g, width, pivot_bits, count) for count in (0, len(sums)))
+        before, within = (_speeds(self.g, width, recurrence.offsets, count) for count in (0, len(sums)))
         for lo, hi in track(self.spans, len(self.spans), "recurrence") if len(self.spans) > 1 else self.spans:
             self._advance(layers, [], range(done + 1, lo), before)
             sums, done = self._advance(layers, sums, range(max(lo, done + 1), hi + 1), within), hi
