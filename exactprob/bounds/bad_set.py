@@ -118,9 +118,8 @@ class BadSet:
     def _listing_cost(self) -> Cost:
         bits = min(self.N, 1e100) * math.log2(self._whole[1])
         sets = min(2.0 ** min(self.k, 100), self.window.size)
-        return Cost(
-            self.window.size * (4e-7 * self.k * min(self.k, 12) + 1e-10 * bits) + sets * (1e-4 + 1e-5 * self.k), bits
-        )
+        each = 4e-7 * self.k * min(self.k, 12) + 1e-10 * bits
+        return Cost(self.window.search_seconds + self.window.size * each + sets * (1e-4 + 1e-5 * self.k), bits)
 
     def by_listing(self) -> Value:
         bad = whole = mpz(0)

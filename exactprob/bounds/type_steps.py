@@ -57,7 +57,8 @@ class TypeSteps:
         self.coupled = self.m > 1 and block_seconds > seconds
         """Whether there are too many blocks to sum over, so that distances are bounded by couplings instead."""
         most = int(seconds / (3e-4 + 1e-4 * k + block_seconds * (not self.coupled))) + 1
-        listed = list(islice(self.window.types(), most + 1)) if self.window.size <= 8 * most else []
+        few = self.window.size <= 8 * most and self.window.search_seconds <= seconds
+        listed = list(islice(self.window.types(), most + 1)) if few else []
         self.complete = 0 < len(listed) <= most
         """Whether `types` is all of the window."""
         self.types = listed if self.complete else self._sample(most)

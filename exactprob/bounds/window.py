@@ -11,6 +11,7 @@ from exactprob.arithmetic import Value, precision, total
 from exactprob.laws import Ensemble
 from exactprob.model import Problem, Row
 from exactprob.sums.exact import estimated_types, window_types
+from exactprob.sums.exact.box import census, region
 from exactprob.sums.feasibility.lattice import dot
 
 Type: TypeAlias = tuple[int, ...]
@@ -57,6 +58,12 @@ class Window:
     def size(self) -> float:
         """About how many types there are."""
         return estimated_types(self.N, [self.N] * len(self.mu), self.rows)
+
+    @cached_property
+    def search_seconds(self) -> float:
+        """About how long it takes to find the types. With many letters that is long even where they are few."""
+        found = region(self.N, [(0, self.N)] * len(self.mu), self.rows)
+        return 2e-6 * census(found).nodes if found else 0
 
     def types(self) -> Iterator[Type]:
         return window_types(self.N, [self.N] * len(self.mu), self.rows)

@@ -4,9 +4,10 @@ It depends on the model and N alone. No engine has a say, work is counted and ne
 projection of its own, since the enclosures of P• depend on what was asked before.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cmp_to_key, reduce
+from itertools import combinations_with_replacement, islice, product
 from typing import NamedTuple
 
 from flint import arb
@@ -19,13 +20,14 @@ from exactprob.errors import InputError, LimitError, Undecided
 from exactprob.laws import Ensemble
 from exactprob.model import Row, Slab
 from exactprob.projection import project
-from exactprob.sums.feasibility.lattice import dot
+from exactprob.sums.feasibility.lattice import Vector, coordinates, dot, echelon, minus
 
 _CORE = 8
 _SEARCHED_LETTERS = 24
 _LISTED_TYPES = 3000
 _DONORS = 24
 _REPAIRS = 32
+_MATCHES = 300_000
 _UNIT = 1 << 32
 """Expected counts are rounded as whole numbers, in which one draw is this much."""
 
@@ -112,20 +114,61 @@ def _searched(window: Window) -> tuple[Type, bool]:
     N, mu, rows = window.N, window.mu, window.rows
     tilted, least = _tilted(mu, rows, N), False
     expected = [floor(t * _UNIT) for t in tilted.expected]
-    counts, cores = _rounded(expected, rows, N), [list(range(len(mu)))] * (len(mu) <= _SEARCHED_LETTERS)
+    counts = _rounded(expected, rows, N)
     if len(mu) > _CORE:
-        counts, cores = _repaired(counts, expected, rows), [_core(expected, rows), *cores]
-    for core in cores:
+        counts = _repaired(counts, expected, rows)
+
+    def cores() -> Iterator[list[int]]:
+        if len(mu) > _CORE:
+            heaviest = _heaviest(expected, rows)
+            yield sorted(heaviest[:_CORE])
+            if counts not in window:
+                yield sorted(_spanning(heaviest, rows))
+        if len(mu) <= _SEARCHED_LETTERS:
+            yield list(range(len(mu)))
+
+    for core in cores():
         part = tilted._replace(expected=[tilted.expected[x] for x in core])
         search = Search([mu[x] for x in core], _on(core, rows, counts), part, [counts[x] for x in core])
         least = search.run() and len(core) == len(mu)
         for x, n in zip(core, search.best or ()):
             counts[x] = n
-    if not least and window.size <= _LISTED_TYPES:
-        return reduce(lambda a, b: a if precedes(mu, a, b) else b, window.types()), True
-    if counts not in window:
-        raise LimitError(f"no witness type was found at N = {N} within the limit of work; a query can take --C instead")
-    return tuple(counts), least
+    if not least and window.size <= _LISTED_TYPES and window.search_seconds <= 1:
+        return _listed(window), True
+    if counts in window or (counts := _landed(counts, window)) in window:
+        return tuple(counts), least
+    raise LimitError(f"no witness type was found at N = {N} within the limit of work; a query can take --C instead")
+
+
+def _listed(window: Window) -> Type:
+    """The least type, from a list of them all. Only those that balls do not tell apart are compared exactly."""
+    term = cache(lambda x, n: n * to_arb(n / window.mu[x]).log())
+    costs = {counts: sum((term(x, n) for x, n in enumerate(counts) if n), arb(0)) for counts in window.types()}
+    lowest = min(cost.upper() for cost in costs.values())
+    close = (counts for counts, cost in costs.items() if not cost > lowest)
+    return reduce(lambda a, b: a if precedes(window.mu, a, b) else b, close)
+
+
+def _landed(counts: list[int], window: Window) -> list[int]:
+    """The counts after a few draws have moved at once to bring every sum into its row, if such moves are found.
+
+    With few draws on many letters, no small set of letters has room enough. Moves are matched by their change of the
+    sums: one from a table against each combination of others.
+    """
+    rows, letters = window.rows, range(len(counts))
+    columns, sums = list(zip(*(row.g for row in rows))), [dot(row.g, counts) for row in rows]
+    gap = [min(max(value, lo), hi) - value for value, (_, lo, hi) in zip(sums, rows)]
+    pairs = islice(product(filter(counts.__getitem__, letters), letters), _MATCHES)
+    table = {minus(columns[y], columns[x]): (x, y) for x, y in pairs}
+    for changes in islice(combinations_with_replacement(table, 2), _MATCHES):
+        if (last := minus(minus(gap, changes[0]), changes[1])) in table:
+            moved = list(counts)
+            for x, y in map(table.__getitem__, (*changes, last)):
+                moved[x] -= 1
+                moved[y] += 1
+            if moved in window:
+                return moved
+    return counts
 
 
 def _rounded(expected: Sequence[int], rows: Sequence[Row], N: int) -> list[int]:
@@ -165,9 +208,20 @@ def _repaired(counts: list[int], expected: Sequence[int], rows: Sequence[Row]) -
     return counts
 
 
-def _core(expected: Sequence[int], rows: Sequence[Row]) -> list[int]:
-    """The heaviest letters that the rows tell apart."""
+def _heaviest(expected: Sequence[int], rows: Sequence[Row]) -> list[int]:
+    """Letters that the rows tell apart, the heaviest first."""
     heaviest: dict[tuple[int, ...], int] = {}
     for x in sorted(range(len(expected)), key=lambda x: -expected[x]):
         heaviest.setdefault(tuple(row.g[x] for row in rows), x)
-    return sorted(list(heaviest.values())[:_CORE])
+    return list(heaviest.values())
+
+
+def _spanning(letters: Sequence[int], rows: Sequence[Row]) -> list[int]:
+    """The first few letters, and each later one that leads to sums which no moves among the earlier ones reach."""
+    chosen: list[int] = []
+    basis: list[Vector] = []
+    for x in letters:
+        point = (1, *(row.g[x] for row in rows))
+        if len(chosen) < _CORE or coordinates(point, basis) is None:
+            chosen, basis = [*chosen, x], echelon([*basis, point])
+    return chosen[:_SEARCHED_LETTERS]

@@ -75,6 +75,22 @@ def test_many_letters_give_an_admissible_type_close_to_the_projection():
     assert 1 < horizon.C() < 1.001
 
 
+@pytest.mark.parametrize(
+    ("k", "N", "sums"),
+    [
+        # The heaviest letters alone cannot reach these sums, for lack of a factor in their denominators.
+        (30, 1000, [(lambda x: Fraction(1, x), 100)]),
+        # No few letters have room enough, since most are drawn once or never.
+        (40, 30, [(lambda x: x * x, 15_001), (lambda x: x**3 % 101, 1777), (lambda x: x, 571)]),
+    ],
+)
+def test_a_type_is_found_under_exact_conditions_on_many_letters(k, N, sums):
+    where = [f"sum([{', '.join(str(f(x)) for x in range(1, k + 1))}]) = {level}" for f, level in sums]
+    counts = ep.Model(f"Die({k})", where).at(N).witness().counts
+    assert (min(counts) >= 0, sum(counts)) == (True, N)
+    assert all(sum(n * f(x) for x, n in enumerate(counts, 1)) == level for f, level in sums)
+
+
 def test_a_search_that_runs_out_of_work_claims_nothing(unlisted, monkeypatch):
     monkeypatch.setattr("exactprob.bounds.search._WORK", 0)
     assert not ep.Model("Die(12)", "mean(x) >= 8").at(1000).witness().least
