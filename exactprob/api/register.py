@@ -98,7 +98,8 @@ class Queries:
             return None
         if name == "N" or not hasattr(self, name):
             raise self._unanswered(name)
-        method, signature = getattr(self, name), _signature(self.__class__, name)
+        subject: type = type(self)
+        method, signature = getattr(self, name), _signature(subject, name)
         positional = [arg for arg in node.args if arg.kind != "keyword"]
         keywords: dict[str, Any] = {arg.head: arg.args[0] for arg in node.args if arg.kind == "keyword"}
         try:
