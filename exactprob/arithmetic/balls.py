@@ -84,18 +84,22 @@ class Ball:
         return bool(self.centre) and size(self.centre) <= _room()
 
     def __neg__(self) -> Ball:
-        return Ball(-self.centre, -self.offset)
+        return Ball(-self.centre) if self.offset is _NONE else Ball(-self.centre, -self.offset)
 
     def __add__(self, other: Ball) -> Ball:
+        if other.offset is _NONE and not other.centre:
+            return self
         if self.centre and other.centre and not (self._centred() and other._centred()):
             return Ball(_ZERO, self.plain() + other.plain())
         return Ball(self.centre + other.centre, self.offset + other.offset)
 
     def __sub__(self, other: Ball) -> Ball:
+        if not other.centre:
+            return self if other.offset is _NONE else Ball(self.centre, self.offset - other.offset)
         return self + -other
 
     def __mul__(self, other: Ball) -> Ball:
-        if not (self._centred() and other._centred()):
+        if not (self.centre and other.centre and self._centred() and other._centred()):
             return Ball(_ZERO, self.plain() * other.plain())
         if self.is_exact and other.is_exact:
             return Ball(self.centre * other.centre)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any, Literal, TypeAlias
 
 from flint import arb
+from gmpy2 import mpq
 
 from exactprob.arithmetic.balls import Ball
 from exactprob.arithmetic.convert import Rational, precision
@@ -51,9 +52,16 @@ class Formula:
         """An enclosure computed with at least `bits` bits. Cancellation may leave fewer, or none."""
         if self._bits < bits:
             with precision(bits):
-                for formula in self._pending(lambda formula: formula._bits >= bits):
-                    formula._ball = ball = formula._enclose(bits)
-                    formula._bits = _FOREVER if ball.is_exact else bits
+                # The walk of `_pending`, without its calls: they cost as much as the arithmetic.
+                stack = [self]
+                while stack:
+                    formula = stack[-1]
+                    for operand in formula.operands:
+                        if operand._bits < bits:
+                            stack.append(operand)
+                    if stack[-1] is formula and stack.pop()._bits < bits:
+                        formula._ball = ball = formula._enclose(bits)
+                        formula._bits = _FOREVER if ball.is_exact else bits
         return self._ball
 
     def _enclose(self, bits: int) -> Ball:
@@ -114,9 +122,9 @@ class Constant(Formula):
 
     __slots__ = ()
 
-    def __init__(self, number: Rational) -> None:
-        super().__init__(Form.of)
-        self._ball, self._bits = Ball.of(number), _FOREVER
+    def __init__(self, number: mpq) -> None:
+        self.operation, self.operands, self._forms = Form.of, (), {}
+        self._ball, self._bits = Ball(number), _FOREVER
 
 
 class Leaf(Formula):

@@ -13,6 +13,7 @@ from gmpy2 import mpq
 
 from exactprob.arithmetic import Value, maximum, product, total
 from exactprob.laws.ensemble import Ensemble
+from exactprob.laws.geometry import Geometry
 from exactprob.laws.law import extended
 from exactprob.model import Block, Slab
 from exactprob.projection import Projection
@@ -70,11 +71,58 @@ def _power(weights: dict[int, int], m: int, sums: Sequence[int]) -> list[int]:
     return [coefficients[s] for s in sums]
 
 
+def _excess(a: Value, b: Value, mass: Value) -> Value:
+    """mass·max(a - b, 0), as one operation."""
+    if a.constant is not None and b.constant is not None:
+        return maximum(a - b, 0) * mass
+    return a.apply(lambda a, b, mass, zero: (a - b).maximum(zero) * mass, b, mass, Value.of(0))
+
+
+class _Classes:
+    """The blocks of m draws, grouped by their sums. Nothing here depends on N."""
+
+    def __init__(self, geometry: Geometry, m: int) -> None:
+        self.geometry, self.m, self.mu = geometry, m, geometry.setting.baseline(_WHAT)
+        support = [x for x, p in enumerate(self.mu) if p]
+        keys, self._unit = _keys(geometry.slabs, support, m), lcm(*(int(p.denominator) for p in self.mu))
+        self._letters, self._weights = dict(zip(keys, support)), dict.fromkeys(keys, 0)
+        for x, key in zip(support, keys):
+            self._weights[key] += int(self.mu[x] * self._unit)
+        self.count = count = min(comb(m + len(self._weights) - 1, m), m * max(keys) + 1, 10**100)
+        words = m * self._unit.bit_length() / 64
+        self.cost = Cost(count * (3e-4 + 2e-7 * words), count * (8000 + 40 * words))
+
+    @cached_property
+    def blocks(self) -> dict[int, Block]:
+        """A block for each value of the sums."""
+        return _representatives(self._letters, self.m)
+
+    @cached_property
+    def masses(self) -> list[Value]:
+        """The μ^m-mass of each value, as an integer over `denominator`."""
+        return [*map(Value.of, _power(self._weights, self.m, list(self.blocks)))]
+
+    @cached_property
+    def denominator(self) -> mpq:
+        return mpq(self._unit) ** self.m
+
+    def density(self, projection: Projection) -> list[Value]:
+        @cache
+        def power(x: int, count: int) -> Value:
+            return projection.law[x] / self.mu[x] if count == 1 else power(x, 1) ** count
+
+        return [product(power(x, count) for x, count in block) for block in self.blocks.values()]
+
+    @cached_property
+    def star(self) -> list[Value]:
+        return self.density(self.geometry.projection(_WHAT))
+
+
 class Distances:
     """The three distances of the paper's Table 2, for blocks of m draws."""
 
     def __init__(self, ensemble: Ensemble, m: int) -> None:
-        self.ensemble, self.m, self.mu = ensemble, m, ensemble.setting.baseline(_WHAT)
+        self.ensemble, self.m = ensemble, m
         ensemble.check_block_size(m)
 
     @staticmethod
@@ -84,42 +132,24 @@ class Distances:
         return ensemble.derived(Distances, m)
 
     @cached_property
-    def _classes(self) -> tuple[list[Block], list[int], mpq]:
-        """A block for each value of the sums, and the μ^m-mass of that value as an integer over one denominator."""
-        m, support = self.m, [x for x, p in enumerate(self.mu) if p]
-        keys, unit = _keys(self.ensemble.geometry.slabs, support, m), lcm(*(int(p.denominator) for p in self.mu))
-        weights = dict.fromkeys(keys, 0)
-        for x, key in zip(support, keys):
-            weights[key] += int(self.mu[x] * unit)
-        count = min(comb(m + len(weights) - 1, m), m * max(keys) + 1, 10**100)
-        words = m * unit.bit_length() / 64
-        cost = Cost(count * (3e-4 + 2e-7 * words), count * (8000 + 40 * words))
-        self.ensemble.planning.admit(cost, f"a distance over up to {count:.3g} sums of a block", "try a smaller m")
-        blocks = _representatives(dict(zip(keys, support)), m)
-        return list(blocks.values()), _power(weights, m, list(blocks)), mpq(unit) ** m
-
-    def _density(self, projection: Projection) -> list[Value]:
-        @cache
-        def power(x: int, count: int) -> Value:
-            return projection.law[x] / self.mu[x] if count == 1 else power(x, 1) ** count
-
-        return [product(power(x, count) for x, count in block) for block in self._classes[0]]
+    def _classes(self) -> _Classes:
+        geometry = self.ensemble.geometry
+        if (classes := geometry.classes) is None or classes.m != self.m:
+            classes = geometry.classes = _Classes(geometry, self.m)
+        work = f"a distance over up to {classes.count:.3g} sums of a block"
+        self.ensemble.planning.admit(classes.cost, work, "try a smaller m")
+        return classes
 
     @cached_property
     def _conditioned(self) -> list[Value]:
-        return self.ensemble.posterior[0][1].ratios(self._classes[0])
+        return self.ensemble.posterior[0][1].ratios([*self._classes.blocks.values()])
 
     @cached_property
     def _bullet(self) -> list[Value]:
-        return self._density(self.ensemble.window_projection(_WHAT))
-
-    @cached_property
-    def _star(self) -> list[Value]:
-        return self._density(self.ensemble.geometry.projection(_WHAT))
+        return self._classes.density(self.ensemble.window_projection(_WHAT))
 
     def _distance(self, first: Sequence[Value], second: Sequence[Value]) -> Value:
-        _, masses, denominator = self._classes
-        return total(maximum(a - b, 0) * mass for a, b, mass in zip(first, second, masses)) / denominator
+        return total(map(_excess, first, second, self._classes.masses)) / self._classes.denominator
 
     @cached_property
     def split(self) -> Value:
@@ -130,9 +160,9 @@ class Distances:
     def window(self) -> Value:
         """From P•^m to P★^m."""
         self.ensemble.geometry.projection(_WHAT)
-        return self._distance(self._bullet, self._star) if self.ensemble.epsilon else Value.of(0)
+        return self._distance(self._bullet, self._classes.star) if self.ensemble.epsilon else Value.of(0)
 
     @cached_property
     def total(self) -> Value:
         """From the block law to P★^m."""
-        return self._distance(self._conditioned, self._star)
+        return self._distance(self._conditioned, self._classes.star)

@@ -1,6 +1,7 @@
 """The constraint set E, and the I-projections of the prior's baselines onto it."""
 
 from functools import cached_property
+from typing import Any
 
 from gmpy2 import mpq
 
@@ -16,6 +17,8 @@ class Geometry:
     def __init__(self, setting: Setting, N: int | None) -> None:
         self.setting, self.N = setting, N
         self._projections: dict[tuple[mpq, ...], Projection] = {}
+        self.classes: Any = None
+        """What the distances of the last block size share between horizons."""
 
     def __reduce__(self) -> tuple[object, ...]:
         """Balls do not pickle, so what was computed stays behind."""
