@@ -1,6 +1,7 @@
 """python -m benchmarks [races] [commands] [queries]: the tables of docs/performance.md."""
 
 import sys
+from itertools import chain
 
 from benchmarks import races, survey
 
@@ -8,5 +9,5 @@ TABLES = {"races": races.table, "commands": survey.commands, "queries": survey.q
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or TABLES:
-        for line in (*TABLES[name]().lines("markdown"), ""):
+        for line in chain(TABLES[name]().lines("markdown"), [""]):
             print(line, flush=True)

@@ -26,9 +26,9 @@ def _timed(modules, function, arguments):
 
 
 def _best(once):
-    """Of up to five runs, as many as fit in about three seconds."""
+    """Of up to five runs, as many as fit in about two seconds."""
     runs = [once()]
-    while len(runs) < 5 and sum(run.seconds for run in runs) < 3:
+    while len(runs) < 5 and sum(run.seconds for run in runs) < 1.5:
         runs.append(once())
     return min(runs, key=lambda run: run.seconds)
 

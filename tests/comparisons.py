@@ -55,7 +55,7 @@ def against_sequences(seed):
     return Counter(["against sequences"]) + engines_agree(rng, naive, naive.total(), block, naive.total(given=block))
 
 
-def engines_agree(rng, naive, prob, block, joint, max_cost=2):
+def engines_agree(rng, naive, prob, block, joint, max_cost=0.1):
     """Force each engine that applies. A ball must hold the truth at any precision, and be tight at a high one."""
     model, ran = ep.Model(**naive.keys), Counter()
     for name, engine in ENGINES.items():
@@ -97,4 +97,4 @@ def against_each_other(seed):
     if prob:
         assert_agrees(rng, lambda: model.at(naive.N).block(*letters), joint / prob)
     kind = "against each other" if prob else "empty window"
-    return Counter([kind]) + engines_agree(rng, naive, prob, block, joint, max_cost=0.1)
+    return Counter([kind]) + engines_agree(rng, naive, prob, block, joint)

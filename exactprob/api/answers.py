@@ -1,6 +1,7 @@
 """Queries answered as text, one horizon at a time. Balls do not pickle, so this is what a parallel job is."""
 
 from collections.abc import Mapping
+from copy import copy
 from typing import NamedTuple
 
 from exactprob.api.horizon import Horizon
@@ -9,7 +10,7 @@ from exactprob.api.register import Queries
 from exactprob.arithmetic import Value
 from exactprob.display import Math
 from exactprob.errors import EmptyWindow, ExactprobError, Undecided
-from exactprob.sums import DEFAULT_MAX_COST
+from exactprob.sums import DEFAULT_MAX_COST, Planning
 
 
 class Style(NamedTuple):
@@ -60,7 +61,11 @@ class Question(NamedTuple):
     explain: bool = False
 
     def subject(self, N: int | None) -> Queries:
-        return self.model if N is None else self.model.at(N, engine=self.engine, max_cost=self.max_cost)
+        if N is not None:
+            return self.model.at(N, engine=self.engine, max_cost=self.max_cost)
+        model = copy(self.model)
+        model.planning = Planning.read(self.engine, self.max_cost)
+        return model
 
     def answers(self, subject: Queries) -> list[Answer]:
         """Raises the first refusal. Every query is read before any is computed."""

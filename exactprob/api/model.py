@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -17,7 +16,7 @@ from exactprob.errors import InputError, quoted, unknown
 from exactprob.laws import Geometry
 from exactprob.model import Prior, Setting
 from exactprob.sums import DEFAULT_MAX_COST, Planning
-from exactprob.syntax import check_keys, read_horizon, read_toml
+from exactprob.syntax import check_keys, read_horizon, read_text, read_toml
 
 MODEL_KEYS = ("prior", "where", "window", "alphabet")
 
@@ -27,7 +26,10 @@ PAPER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "paper.toml")
 
 @cache
 def _paper_models() -> dict[str, dict[str, Any]]:
-    return read_toml(PAPER)["models"]
+    """They stand before the file's tables and claims, which take far longer to read."""
+    import tomllib
+
+    return tomllib.loads(read_text(PAPER).partition("\n[[")[0], parse_float=str)["models"]
 
 
 class Model(BaselineQueries, LimitQueries, Formulas):
@@ -38,7 +40,7 @@ class Model(BaselineQueries, LimitQueries, Formulas):
     """
 
     def __new__(cls, prior: object = None, *args: object, **keywords: object) -> Model:
-        if isinstance(prior, str) and re.search(r"\bnormal\s*\(", prior, re.IGNORECASE):
+        if isinstance(prior, str) and "normal(" in "".join(prior.lower().split()):
             from exactprob.api.gaussian import GaussianModel
 
             return super().__new__(GaussianModel)

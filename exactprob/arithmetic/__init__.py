@@ -20,7 +20,7 @@ from exactprob.arithmetic.convert import (
     working_bits,
 )
 from exactprob.arithmetic.formula import Enclosed
-from exactprob.arithmetic.functions import algebraic, certified_together, maximum, minimum, pi, product, total
+from exactprob.arithmetic.functions import algebraic, certified_together, maximum, minimum, near_one, pi, product, total
 from exactprob.arithmetic.rounding import DIRECTIONS, Rounded, decimal_latex
 from exactprob.arithmetic.value import Real, Value
 from exactprob.arithmetic.verdicts import RELATIONS, Verdict, judge, judge_bound, strongest
@@ -47,6 +47,7 @@ __all__ = [
     "magnitude",
     "maximum",
     "minimum",
+    "near_one",
     "pi",
     "precision",
     "product",

@@ -105,6 +105,8 @@ def rational(number: object) -> mpq:
         return mpq(number)
     if isinstance(number, numbers.Rational | fmpz | fmpq):
         return mpq(int(number.numerator), int(number.denominator))
+    if hasattr(number, "exact_text"):
+        raise InputError("a Value prints rounded, so it is read as a rational only through its exact()")
     if isinstance(number, mpfr) and number.precision == 53:
         number = float(number)
     return read_decimal(str(number))

@@ -13,16 +13,17 @@ from math import prod
 from typing import Any, Literal, TypeAlias
 
 from flint import arb, fmpq_poly, fmpz
-from gmpy2 import mpq
+from gmpy2 import gcd, mpq, mpz, remove
 
 from exactprob.arithmetic.balls import Ball
-from exactprob.arithmetic.convert import MAX_EXACT_BITS, Rational, precision, size, too_large
+from exactprob.arithmetic.convert import MAX_EXACT_BITS, Rational, coprime, precision, size, too_large
 from exactprob.errors import InputError, LimitError, Undecided
 
 MAX_TERM_PRODUCTS = 40_000
 """The most products of terms that one multiplication of forms may take."""
 
 _FOLDED_BITS = 1 << 20
+_EXPANDED_BITS = 1 << 23
 _ONE, _HALF = mpq(1), mpq(1, 2)
 
 
@@ -100,10 +101,11 @@ def _remainder(root: Atom, power: int) -> Polynomial:
 def _product(left: Polynomial, right: Polynomial) -> Polynomial:
     if left == _IDENTITY or right == _IDENTITY:
         return right if left == _IDENTITY else left
-    if len(left) * len(right) > MAX_TERM_PRODUCTS:
-        raise LimitError(f"the exact form is past the limit of {MAX_TERM_PRODUCTS} terms; ask for digits instead")
     total: Polynomial = {}
+    work = len(left) * len(right)
     for first, a in left.items():
+        if work > MAX_TERM_PRODUCTS:
+            raise LimitError(f"the exact form is past the limit of {MAX_TERM_PRODUCTS} terms; ask for digits instead")
         for second, b in right.items():
             if size(a) + size(b) > 4 * MAX_EXACT_BITS:
                 raise too_large()
@@ -111,7 +113,8 @@ def _product(left: Polynomial, right: Polynomial) -> Polynomial:
                 powers = dict(first)
                 for atom, power in second:
                     powers[atom] = powers.get(atom, 0) + power
-                _add_into(total, _reduced(powers), a * b)
+                _add_into(total, terms := _reduced(powers), a * b)
+                work += (len(terms) - 1) * (1 + (size(a) + size(b)) // 1000)
             else:
                 _add_into(total, {first or second: a * b})
     return total
@@ -120,8 +123,11 @@ def _product(left: Polynomial, right: Polynomial) -> Polynomial:
 def _power(base: Polynomial, exponent: int) -> Polynomial:
     if exponent <= 1 or base in ({}, _IDENTITY):
         return base if exponent else _IDENTITY
-    if exponent * max(map(size, base.values())) > MAX_EXACT_BITS:
+    bits = exponent * max(map(size, base.values()))
+    if bits > MAX_EXACT_BITS:
         raise too_large()
+    if len(base) > 1 and bits * len(base) ** 2 > _EXPANDED_BITS:
+        raise LimitError("the exact form is a power of a sum that is past the limit of size; ask for digits instead")
     half = _power(base, exponent // 2)
     return _product(_product(half, half), base if exponent % 2 else _IDENTITY)
 
@@ -137,6 +143,19 @@ def _factors(q: mpq) -> dict[int, int]:
             for factor, times in found:
                 factors[int(factor)] = factors.get(int(factor), 0) + side * times
     return factors
+
+
+def _times_powers(c: mpq, powers: dict[int, int]) -> mpq:
+    """c·Π base^power. Once the bases are taken out of c, small gcds show that the huge one would be 1."""
+    top, bottom, above, below = c.numerator, c.denominator, 1, 1
+    for base in powers:
+        (top, gained), (bottom, lost) = remove(top, base), remove(bottom, base)
+        powers[base] += gained - lost
+        above, below = (above * base, below) if powers[base] > 0 else (above, below * base)
+    lowest = gcd(above, below) == gcd(top, below) == gcd(above, bottom) == 1
+    top *= prod(mpz(base) ** power for base, power in powers.items() if power > 0)
+    bottom *= prod(mpz(base) ** -power for base, power in powers.items() if power < 0)
+    return coprime(top, bottom) if lowest else mpq(top, bottom)
 
 
 def _rationalised(top: Polynomial, bottom: Polynomial) -> tuple[Polynomial, Polynomial]:
@@ -202,7 +221,7 @@ class Form:
                 if sum(abs(p) * a.argument.bit_length() for a, p in whole.items()) > MAX_EXACT_BITS:
                     raise too_large()
                 rest = frozenset((a, p - whole.get(a, 0)) for a, p in monomial if p != whole.get(a, 0))
-                _add_into(total, {rest: c}, prod(mpq(a.argument) ** p for a, p in whole.items()))
+                _add_into(total, {rest: _times_powers(c, {a.argument: p for a, p in whole.items()})})
             return total
 
         return self if self.rational() is not None else Form(expand(self.top), expand(self.bottom))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 from typing import Any, Literal, TypeAlias
 
 from flint import arb
@@ -18,7 +19,7 @@ Enclosed: TypeAlias = Ball | arb | Rational
 Leaves: TypeAlias = Literal["opaque", "either", "exact"]
 
 MAX_BITS = 4096
-"""Refinement stops at this precision, or at four times what the digits asked for need if that is more."""
+"""Refinement stops on reaching this precision, or at four times what the digits asked for need if that is more."""
 
 _FOREVER = 1 << 62
 
@@ -109,7 +110,7 @@ class Formula:
             yield self.form("opaque").ball(2 * bits), 2 * bits
         with suppress(LimitError):
             higher = 4 * bits
-            while higher <= max(MAX_BITS, 4 * bits):
+            while higher < 2 * max(MAX_BITS, 4 * bits):
                 yield self.ball(higher), higher
                 higher *= 2
         with suppress(LimitError, Undecided):
@@ -125,6 +126,23 @@ class Constant(Formula):
     def __init__(self, number: mpq) -> None:
         self.operation, self.operands, self._forms = Form.of, (), {}
         self._ball, self._bits = Ball(number), _FOREVER
+
+
+class NearOne(Formula):
+    """A probability which, where its plain ball is very near 1, is enclosed as exactly 1 minus its complement."""
+
+    __slots__ = ("_complement",)
+
+    def __init__(self, probability: Formula, complement: Callable[[], Formula]) -> None:
+        super().__init__(lambda number: number, (probability,))
+        self._complement = cache(complement)
+
+    def _enclose(self, bits: int) -> Ball:
+        ball = self.operands[0]._ball
+        if not ball.centre and 1 - ball.offset < 2**-32:
+            with suppress(LimitError):
+                return Ball.of(1) - self._complement().ball(bits)
+        return ball
 
 
 class Leaf(Formula):

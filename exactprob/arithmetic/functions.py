@@ -10,7 +10,7 @@ from gmpy2 import mpq
 
 from exactprob.arithmetic.convert import precision
 from exactprob.arithmetic.forms import Atom, Form
-from exactprob.arithmetic.formula import Enclosed, Leaf
+from exactprob.arithmetic.formula import Enclosed, Leaf, NearOne
 from exactprob.arithmetic.value import Real, Value
 from exactprob.errors import LimitError, Undecided
 
@@ -55,6 +55,13 @@ def certified_together(
         return Value.certified(lambda bits: balls(bits)[i], (lambda: forms()[i]) if forms else None)
 
     return [member(i) for i in range(count)]
+
+
+def near_one(probability: Value, complement: Callable[[], Value]) -> Value:
+    """The probability, kept apart from 1 however near it is. `complement` is asked for only where that matters."""
+    if probability.constant is not None:
+        return probability
+    return Value(NearOne(probability.formula, lambda: complement().formula))
 
 
 def pi() -> Value:

@@ -37,7 +37,8 @@ DEFAULT_DIGITS = 15
 MAX_DIGITS = 100_000
 
 _EAGER_BITS = 1 << 14
-_FIRST_BITS = 128
+_FIRST_BITS = 80
+_EXP = operator.methodcaller("exp")
 _FORMAT = r"(?s)(.?[<>^])?([-+ ]?)(0?)([0-9]{0,6})(?:\.([0-9]{1,9}))?([efg%]?)"
 
 
@@ -70,8 +71,8 @@ def _comparison(holds: Callable[[int, int], bool]) -> Callable[[Value, object], 
 
 
 def _bits_for(digits: int) -> int:
-    """The first precision to try: a multiple of 64, so that neighbouring requests share their work."""
-    return max(_FIRST_BITS, -(-(digits * 10 // 3 + 24) // 64) * 64)
+    """The first precision to try: a multiple of 16, so that neighbouring requests share their work."""
+    return max(_FIRST_BITS, -(-(digits * 10 // 3 + 24) // 16) * 16)
 
 
 class Value:
@@ -164,9 +165,11 @@ class Value:
         return self ** mpq(1, 2)
 
     def exp(self) -> Value:
-        return self._function(lambda x: x.exp())
+        return self._function(_EXP)
 
     def log(self) -> Value:
+        if self._formula and self._formula.operation is _EXP:
+            return Value(self._formula.operands[0])
         return self._function(lambda x: x.log())
 
     def erf(self) -> Value:
@@ -366,12 +369,16 @@ class Value:
         except ExactprobError as refusal:
             return f"<Value: {refusal}>"
 
-    def _repr_latex_(self) -> str:
-        ball = self.formula.ball(_FIRST_BITS)
+    def _repr_latex_(self) -> str | None:
+        """None has Jupyter show the `repr`, which gives the reason for a refusal."""
+        try:
+            digits, ball = self.latex(), self.formula.ball(_FIRST_BITS)
+        except ExactprobError:
+            return None
         if ball.is_exact and size(ball.centre) <= 200:
             exact = self.latex(exact=True)
-            return f"${exact}$" if ball.centre.denominator == 1 else rf"${exact} \approx {self.latex()}$"
-        return f"${self.latex()}$"
+            return f"${exact}$" if ball.centre.denominator == 1 else rf"${exact} \approx {digits}$"
+        return f"${digits}$"
 
 
 _NUMBERS = (Value, int, mpq, mpz, numbers.Number, fmpz, fmpq)

@@ -72,4 +72,6 @@ def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     if sys.stderr.isatty():
         watcher.set(show_progress)
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()  # spares the collections that Python makes as it exits
+    sys.exit(status)

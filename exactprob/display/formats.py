@@ -50,8 +50,10 @@ def _wrapped(text: str, width: int = WIDTH, *, cut: bool = False) -> list[str]:
 
 def _narrowed(widths: list[int], sample: Sequence[Sequence[Cell]]) -> list[int]:
     """Widths that fit the page if they can. The widest columns give way first, and never at the cost of a number."""
-    numbers = [[len(plain(row[j])) for row in sample if isinstance(row[j], Number | Math)] for j in range(len(widths))]
-    least = [max([_NARROWEST, *lengths]) for lengths in numbers]
+    numbers = [
+        " ".join(plain(row[j]) for row in sample if isinstance(row[j], Number | Math)) for j in range(len(widths))
+    ]
+    least = [max([_NARROWEST, *map(len, column.split())]) for column in numbers]
     for cap in range(WIDTH, 0, -1):
         narrowed = [min(width, max(cap, floor)) for width, floor in zip(widths, least)]
         if sum(narrowed) + 2 * (len(widths) - 1) <= WIDTH:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from gmpy2 import fac, mpq
 
-from exactprob.arithmetic import Value, rising, total
+from exactprob.arithmetic import Value, near_one, rising, total
 from exactprob.errors import EmptyWindow, InputError, quoted
 from exactprob.laws.geometry import Geometry
 from exactprob.laws.law import Law, extended
@@ -110,7 +110,14 @@ class Ensemble(Law):
                 f"the window is empty at N = {self.N}: no possible type has {ranges}. Its probability is 0, so nothing "
                 "is conditional on it; widen the window or choose another N"
             )
-        return [(Value.of(1) if len(parts) == 1 else _mass([part]) / _mass(parts), part) for part in parts]
+        if len(parts) == 1:
+            return [(Value.of(1), parts[0])]
+        whole = _mass(parts)
+
+        def weight(part: Part) -> Value:
+            return near_one(_mass([part]) / whole, lambda: _mass([p for p in parts if p is not part]) / whole)
+
+        return [(weight(part), part) for part in parts]
 
     def integer_window(self) -> list[tuple[str, str]]:
         """For each constraint, the sum that it bounds and the range that the window leaves to that sum."""
@@ -126,7 +133,16 @@ class Ensemble(Law):
     def conditional(self, slabs: Sequence[Slab]) -> Value:
         """The probability that the type also lies in these slabs."""
         evidence = _mass([part for _, part in self.posterior])
-        return _mass(self._parts([*self.window, *slabs])) / evidence
+        chance = _mass(self._parts([*self.window, *slabs])) / evidence
+        if any(slab.g is None for slab in slabs):
+            return chance
+
+        def rest() -> Value:
+            """The other types, by the first slab that they miss and its side."""
+            pieces = [[*self.window, *slabs[:i], side] for i, slab in enumerate(slabs) for side in slab.outside()]
+            return total(_mass(self._parts(piece)) for piece in pieces) / evidence
+
+        return near_one(chance, rest)
 
     def check_block_size(self, m: int) -> None:
         if m > self.N:

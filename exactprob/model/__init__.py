@@ -16,7 +16,7 @@ from exactprob.model.priors import (
     block_size,
     read_prior,
 )
-from exactprob.model.problem import Problem, Reduction, Row, integer_problem, integer_row, reduced
+from exactprob.model.problem import Problem, Reduction, Row, extreme_sums, integer_problem, integer_row, reduced
 from exactprob.model.setting import Setting
 
 __all__ = [
@@ -38,6 +38,7 @@ __all__ = [
     "Urn",
     "block_of",
     "block_size",
+    "extreme_sums",
     "integer_problem",
     "integer_row",
     "read_constraint",

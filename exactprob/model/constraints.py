@@ -39,6 +39,11 @@ class Slab(NamedTuple):
         lower = None if self.lower is None else self.lower - epsilon
         return self._replace(lower=lower, upper=None if self.upper is None else self.upper + epsilon)
 
+    def outside(self) -> list[Slab]:
+        """The complement, as a slab for each end. Requires a `g`."""
+        below = [] if self.lower is None else [Slab(self.g, None, self.lower, self.text, False, not self.open_lower)]
+        return below + ([] if self.upper is None else [Slab(self.g, self.upper, None, self.text, not self.open_upper)])
+
     def linear(self, letters: int) -> list[Slab]:
         """The same set as slabs that each have a `g`."""
         if self.g is not None:
@@ -169,7 +174,10 @@ def read_constraint(source: object, alphabet: Sequence[mpq]) -> Constraint:
     argument, name = statistic.args[0], statistic.head
     if name in ("max", "min"):
         if any(relation[0] != ("<" if name == "max" else ">") for relation, _ in levels):
-            raise InputError(f"{quoted(node.text)} is not a bound on every letter: max(count) <= c or min(count) >= c")
+            raise InputError(
+                f"{quoted(node.text)} is not a bound on every letter, such as max(count) <= c or min(count) >= c; "
+                "the probability that some count passes c is 1 - prob under that bound"
+            )
         g, name = None, argument.head
     elif name in ("mean", "sum") or argument.kind == "relation":
         g = read_function(argument, alphabet)

@@ -9,9 +9,11 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from exactprob.arithmetic import Value, precision
-from exactprob.errors import Undecided, quoted
+from exactprob.errors import LimitError, Undecided, quoted
 from exactprob.model.constraints import Slab
 from exactprob.model.priors import Block, Component, block_size
+
+MAX_SPAN_DIGITS = 5000
 
 
 class Row(NamedTuple):
@@ -85,6 +87,23 @@ class Reduction(NamedTuple):
         return tuple(sorted(counts.items()))
 
 
+def extreme_sums(N: int, g: Sequence[int], room: Sequence[int]) -> tuple[int, int]:
+    """The least and the greatest Σ n_x·g[x] over N draws with n_x <= room[x].
+
+    >>> extreme_sums(3, (0, 1, 5), (1, 3, 2))
+    (2, 11)
+    """
+
+    def greedy(letters: Iterable[tuple[int, int]]) -> int:
+        total, left = 0, N
+        for value, most in letters:
+            total, left = total + value * min(most, left), max(left - most, 0)
+        return total
+
+    letters = sorted(zip(g, room))
+    return greedy(letters), greedy(reversed(letters))
+
+
 def _bound_rows(bounds: Sequence[tuple[int, int]], N: int) -> Iterable[Row]:
     for x, (lo, hi) in enumerate(bounds):
         if lo > 0 or hi < N:
@@ -155,6 +174,10 @@ def integer_row(slab: Slab, N: int) -> tuple[Row, int]:
     values = slab.g or (mpq(0), mpq(1))
     unit = math.lcm(*(int(value.denominator) for value in values))
     g = tuple(int(value.numerator) * (unit // int(value.denominator)) for value in values)
+    if (max(g) - min(g)).bit_length() > MAX_SPAN_DIGITS * 10 // 3:
+        raise LimitError(
+            f"over one denominator, the values of {quoted(slab.text)} are past the limit of {MAX_SPAN_DIGITS} digits"
+        )
     least, most = N * min(g), N * max(g)
     try:
         lo = least if slab.lower is None else _edge(slab.lower, N * unit, least, most, strict=slab.open_lower)

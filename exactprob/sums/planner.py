@@ -16,6 +16,9 @@ ENGINES = {engine.name: engine for engine in (*exact.ENGINES, *polya.ENGINES, *c
 DEFAULT_MAX_COST = 120
 MAX_BYTES = 4e9
 
+_PLANNING_SECONDS = 4e-4
+"""About what the estimates themselves take, so that no further one could pay for itself."""
+
 
 class Planning(NamedTuple):
     """The user's say in how a value is computed, which never changes the value."""
@@ -79,10 +82,16 @@ def _estimate(engine: Engine, problem: Problem, blocks: Sequence[Block], bits: i
         return Cost(math.inf)
 
 
-def plans(problem: Problem, blocks: Sequence[Block], bits: int | None, planning: Planning) -> list[Plan]:
-    """The engines that apply, the preferred one first."""
-    engines = [ENGINES[planning.engine]] if planning.engine else ENGINES.values()
-    found = [Plan(each, cost) for each in engines if (cost := _estimate(each, problem, blocks, bits))]
+def plans(
+    problem: Problem, blocks: Sequence[Block], bits: int | None, planning: Planning, enough: float = 0
+) -> list[Plan]:
+    """The engines that apply, the preferred one first. The search ends at a plan whose price is under `enough`."""
+    found = []
+    for each in [ENGINES[planning.engine]] if planning.engine else ENGINES.values():
+        if cost := _estimate(each, problem, blocks, bits):
+            found.append(plan := Plan(each, cost))
+            if plan.price() < min(enough, planning.max_cost) and each.name not in planning.avoid:
+                break
 
     def preference(plan: Plan) -> tuple[bool, bool, float]:
         return not planning.fits(plan.cost), plan.engine.name in planning.avoid, plan.price()
@@ -95,7 +104,7 @@ def plans(problem: Problem, blocks: Sequence[Block], bits: int | None, planning:
 
 def admitted(problem: Problem, blocks: Sequence[Block], bits: int | None, planning: Planning) -> list[Plan]:
     """The plans that fit, the preferred one first. If there is none, the refusal says what would fit."""
-    candidates = plans(problem, blocks, bits, planning)
+    candidates = plans(problem, blocks, bits, planning, _PLANNING_SECONDS)
     if fitting := [plan for plan in candidates if planning.fits(plan.cost)]:
         return fitting
     if not candidates:

@@ -152,7 +152,8 @@ def _points(symbols: Sequence[Expr]) -> Iterator[dict[Expr, Value]]:
 
     for attempt in range(_TRIES if symbols else 1):
         zeros = draw.choice((0, 0.5, 0.9, 0.9))
-        usual = None if attempt < _TRIES // 20 else draw.choice((_SMALL[-1], 1, _WHOLE[-1]))
+        far = _WHOLE[-1] if attempt < _TRIES * 3 // 4 else 10**100
+        usual = None if attempt < _TRIES // 20 else draw.choice((mpq(1, far), 1, far))
         yield {x: Value.of(coordinate(x, zeros, usual)) for x in symbols}
 
 

@@ -19,17 +19,18 @@ from exactprob.symbolic.orders import leading
 Query: TypeAlias = Callable[..., Value]
 """A query's value at the horizon, from its name and the options."""
 
-_WIDTH = 85
-"""What 100 columns leave beside the names."""
+_LONGEST, _LONGEST_TERM = 400, 83
+"""The most characters that are worth reading, and what 100 columns leave for one term beside the names."""
 
-_SHORT_N, _SHORT_DEGREE = 100, 6
-"""Past these, the exact forms of the proof's own constants fill pages and take minutes, so they are not tried."""
+_SHORT_DEGREE = 6
+"""Past this, the exact forms of the proof's own constants fill pages, so they are not tried."""
 
 _CONSTANTS = {"bad_set_term": C, "transfer_term": C0}
 
 
 def _fitted(cell: Math) -> Cell:
-    return cell if len(cell.text) <= _WIDTH else f"too long to print, at {len(cell.text)} characters"
+    fits = len(cell.text) <= _LONGEST and max(map(len, cell.text.split())) <= _LONGEST_TERM
+    return cell if fits else f"too long to print, at {len(cell.text)} characters"
 
 
 def _formula(expression: Expr | None) -> Cell:
@@ -56,13 +57,24 @@ def _times(constant: Expr, factor: Cell) -> Cell:
     return _fitted(Math(f"{constant}*({factor.text})", rf"{shown(constant).latex} \left({factor.latex}\right)"))
 
 
+def _exponential(exponent: Cell) -> Cell:
+    """Multiplied out, the proof's own C is a product of N factors."""
+    if not isinstance(exponent, Math):
+        return exponent
+    return Math(f"exp({exponent.text})", rf"\exp\left({exponent.latex}\right)")
+
+
+def _is_short(cell: Cell) -> bool:
+    """Whether a constant is written into its term, and does not stay a name there."""
+    return isinstance(cell, Math) and len(cell.text) <= 30 and not cell.text.startswith("exp")
+
+
 def _degree(geometry: Geometry) -> int:
     """The highest degree of a constraint's polynomial for the tilt: its span, in units of its lattice."""
     return max((max(on_lattice(slab.g)) for slab in geometry.slabs if slab.g), default=0)
 
 
 def _exact_forms(model: Formulary, options: Mapping[str, object], horizon: int, value: Query) -> dict[str, Cell]:
-    """A constant whose exact form cannot be shown stays a name in its term."""
     cells: dict[str, Cell] = {}
     for name in (*SYMBOLS, *TERMS):
         own = name in ("C", "C0") and options[name] is None and value(name, **options).constant is None
@@ -75,9 +87,9 @@ def _exact_forms(model: Formulary, options: Mapping[str, object], horizon: int, 
             cells[name] = _formula((SYMBOLS | TERMS)[name].xreplace({delta: TUNED_DELTA}).xreplace(at))
         elif own and _degree(model.geometry) > _SHORT_DEGREE:
             cells[name] = "out of reach: the tilt may be a root of high degree"
-        elif own and name == "C" and horizon > _SHORT_N:
-            cells[name] = "too long to print: a product of N factors"
-        elif constant is not None and not isinstance(cells[constant.name], Math):
+        elif own and name == "C":
+            cells[name] = _exponential(_exact(value(name, **options).log()))
+        elif constant is not None and not _is_short(cells[constant.name]):
             cells[name] = _times(constant, _exact(value(name, **{**options, constant.name: 1})))
         else:
             cells[name] = _exact(value(name, **options))
@@ -102,7 +114,7 @@ class TermsReport(Report):
         formulas, orders = ([[name, _formula(each[name])] for name in each] for each in (self.formulas, self.orders))
         held = f"For {self._sizes}. A constant that is not given, C or C0, is held fixed and positive as N grows."
         return [
-            Table(["quantity", "formula"], formulas),
-            Table(["quantity", "leading order"], orders, notes=[held]),
-            Table(["quantity", self._title], [[name, cell] for name, cell in self.exact.items()]),
+            Table(["quantity", "formula"], formulas, wrap=True),
+            Table(["quantity", "leading order"], orders, notes=[held], wrap=True),
+            Table(["quantity", self._title], [[name, cell] for name, cell in self.exact.items()], wrap=True),
         ]

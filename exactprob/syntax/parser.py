@@ -152,7 +152,7 @@ class _Parser:
         while not self.take(closing):
             items.append(self.nested(self.item))
             if self.take(","):
-                if re.fullmatch(r"0[0-9]+(\.[0-9]*)?", self.next.text):
+                if self.next.text.startswith("0") and self.next.text[1:2].isdigit():
                     raise self.error("a comma separates items; write a thousand as 1000 or 1_000, and a tenth as 0.1")
             elif self.next.kind != closing:
                 raise self.unexpected("an operator" if closing == "end" else f"',' or '{closing}'")
@@ -204,6 +204,8 @@ class _Parser:
 
     def refuse_loose_exponent(self, power: Node, divisor: Node) -> None:
         """N^-1/2 is 1/(2N) by the rules, and nearly always N^(-1/2) by intent. x^2/2 is left to the rules."""
+        if all(node.kind != "power" for node in power.walk()):
+            return
         found = re.fullmatch(rf"(?s)(.*\S)\s*(?:\^|\*\*)\s*([-+]?)\s*{_WHOLE}", power.text)
         if found and (under := re.fullmatch(_WHOLE, divisor.text)):
             base, p, q = found[1], int(found[2] + found[3]), int(under[1])

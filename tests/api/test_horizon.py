@@ -60,3 +60,32 @@ def test_a_refusal_gives_the_estimate():
         Planning().admit(Cost(300), "the sum", "try less")
     with pytest.raises(ep.LimitError, match="9 GB of memory"):
         Planning().admit(Cost(1, 9e9), "the sum", "try less")
+
+
+def test_a_conditional_and_a_weight_near_one_keep_their_complements():
+    horizon = ep.Model("Bernoulli(1/2)", "mean(x) > 0").at(10**15)
+    # The one type that is left out is 2^-N as likely as the rest, and 2^-(10^15) is 6.379e-301029995663982.
+    assert (1 - horizon.conditional("mean(x) < 1")).decimal(4) == "6.379e-301029995663982"
+    horizon = ep.Model("Bernoulli(1/2)/2 + Bernoulli(1/4)/2", "mean(x) = 1").at(10**15)
+    assert horizon.weight(1).log().decimal(4) == "-6.379e-301029995663982"
+    assert horizon.weight(1).decimal(3, round="down") == "0.999"
+
+
+def test_a_conditional_near_one_agrees_with_its_exact_value():
+    model, further = ep.Model("Die(3)", "mean(x) >= 2"), ["0.05 < freq(1) <= 0.6", "count(3) >= 20"]
+    exact = 1 - model.at(300, engine="types").conditional(*further).exact()
+    assert 0 < exact < 1e-15
+    assert (1 - model.at(300, engine="fourier").conditional(*further)).decimal(20) == ep.Value(exact).decimal(20)
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda: ep.Model.load("bernoulli").at(10**6 + 1).C().exact_text(),
+        lambda: ep.Model("Die(60)", "mean(x) = 40", 0.1).at(100).C().exact_text(),
+        lambda: ep.Model("Die(6)", "mean(x^100000) >= 4").at(10).prob(),
+    ],
+)
+def test_forms_and_values_that_would_not_end_are_refused(ask):
+    with pytest.raises(ep.LimitError, match="limit"):
+        ask()

@@ -123,6 +123,13 @@ def test_equalities_are_proved_by_exact_forms():
     assert two.sqrt() != Fraction(math.isqrt(2 * 10**400), 10**200)
 
 
+def test_huge_powers_are_multiplied_out_in_lowest_terms():
+    value = Value.of(Fraction(6, 35)) ** 200_000 * Fraction(7**5 * 11, 2**9 * 13)
+    assert value.rational() == gmpy2.mpq(6, 35) ** 200_000 * gmpy2.mpq(7**5 * 11, 2**9 * 13)
+    p, q = 2**89 - 1, 2**107 - 1
+    assert (Value.of(p * q) ** 10_000 / Value.of(p) ** 20_000).rational() == gmpy2.mpq(q, p) ** 10_000
+
+
 def test_an_algebraic_number_has_its_polynomial():
     root = algebraic([-2, 0, 0, 1], Value.certified(lambda bits: arb(2).root(3)))
     assert root**3 == 2

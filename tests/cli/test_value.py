@@ -61,6 +61,7 @@ def test_records_come_in_the_order_given_with_numbers_as_strings():
         (f"tv_total {DIE} -m 3", 2, "does not fit"),
         (f"prob {COIN}", 2, "-N"),
         (f"prob {COIN} -N 1,000", 2, "1_000"),
+        ("limit(block(1)) --model dirichlet --prior Dirichlet(1/2,1/2,1/3) --max-cost 1e-6", 3, "--max-cost"),
         ("prob -N 5", 2, "--prior"),
         ("prob --model brandies -N 5", 2, "brandeis"),
         ("prob --model missing.toml -N 5", 2, "missing.toml"),

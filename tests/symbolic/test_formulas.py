@@ -87,10 +87,22 @@ def test_the_best_radius_approaches_its_leading_order():
     assert abs((COIN.formula("delta", delta="best", C=1) / order).evalf(20, subs=at) - 1) < 0.001
 
 
+def test_the_proof_s_own_constant_is_an_exponential():
+    """The witness at N = 800 has 612 ones, and P•(1) = 4/5 - 800^(-1/2)."""
+
+    def divergence(q):
+        return q * sympy.log(5 * q) + (1 - q) * sympy.log(5 * (1 - q) / 4)
+
+    truth = sympy.exp(
+        800 * (divergence(sympy.Rational(612, 800)) - divergence(sympy.Rational(4, 5) - 1 / sympy.sqrt(800)))
+    )
+    shown = Model.load("bernoulli").at(800).formulas(5).exact["C"].text
+    assert abs(sympy.sympify(shown).evalf(50) - truth.evalf(50)) < 1e-40
+
+
 @pytest.mark.parametrize(
     "words",
     [
-        "--model bernoulli -N 800",
         "--model bernoulli -N 10^12+1 --delta best",
         "--model bernoulli -N 10^12 --delta sqrt(log(2))",
         "--model brandeis -N 10^12",

@@ -16,7 +16,8 @@ from exactprob.sums.engine import Cost
 
 _MOST_ROWS = 64
 _MOST_VALUES = 30_000
-"""Past this many rows, or values of g in several rows, finding the tilt is itself too slow for an estimate."""
+_MOST_VALUE_BITS = 700_000
+"""Past this many rows, values of g or bits in those, finding the tilt is itself too slow for an estimate."""
 _FEW = 10_000
 """With no more sums or types than this, an exact engine is done before the tilt is found."""
 _SAMPLE = 32
@@ -27,6 +28,8 @@ def estimate(problem: Problem, blocks: Sequence[Block], bits: int | None, *, by_
     N, k = problem.N, len(problem.weights)
     R = len(problem.rows) + sum(bound != (0, N) for bound in problem.bounds)
     if not bits or problem.step or R > _MOST_ROWS or R * k > _MOST_VALUES:
+        return None
+    if k * sum(max(row.g).bit_length() for row in problem.rows) > _MOST_VALUE_BITS:
         return None
     # Counts are inverted only where that removes a wide span, and many bounds on counts have their own engines.
     if by_counts and (k not in (3, 4) or all(max(row.g) < k for row in problem.rows)):

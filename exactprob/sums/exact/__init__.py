@@ -6,13 +6,13 @@ from exactprob.sums.exact.lattice import Run, window_types
 from exactprob.sums.exact.types import WeightedTypes, weighted_types
 
 ENGINES = (
-    types.ENGINE,
     splitting.ENGINE,
     one_row.RECURRENCE,
     one_row.POWER,
     several_rows.ENGINE,
     occupancy.ENGINE,
     product.ENGINE,
+    types.ENGINE,
 )
 
 __all__ = ["ENGINES", "Run", "WeightedTypes", "estimated_types", "weighted_types", "window_types"]

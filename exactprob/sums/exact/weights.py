@@ -7,7 +7,7 @@ from operator import mul
 
 from gmpy2 import mpq, mpz
 
-from exactprob.model import Block, Problem, block_size
+from exactprob.model import Block, Problem, block_size, extreme_sums
 
 
 def whole_weights(problem: Problem) -> tuple[list[int], int]:
@@ -25,15 +25,7 @@ def capacities(problem: Problem) -> list[int]:
 
 def sum_range(problem: Problem, g: Sequence[int]) -> tuple[int, int]:
     """The least and the greatest Σ n_x·g[x] that the prior allows."""
-
-    def greedy(letters: Iterable[tuple[int, int]]) -> int:
-        total, left = 0, problem.N
-        for value, most in letters:
-            total, left = total + value * min(most, left), max(left - most, 0)
-        return total
-
-    letters = sorted(zip(g, capacities(problem)))
-    return greedy(letters), greedy(reversed(letters))
+    return extreme_sums(problem.N, g, capacities(problem))
 
 
 def single_letters(problem: Problem) -> list[Block]:

@@ -5,7 +5,7 @@ from functools import lru_cache, reduce
 from itertools import pairwise
 from operator import or_
 
-from exactprob.model import Problem, Row
+from exactprob.model import Problem, Row, extreme_sums
 from exactprob.sums.feasibility.lattice import coordinates, dot, echelon, minus
 from exactprob.sums.feasibility.polytope import Polytope, holds_a_point
 
@@ -57,17 +57,8 @@ def _fills(N: int, room: Sequence[int], rows: Sequence[Row]) -> bool | None:
 def _one_row(N: int, room: Sequence[int], row: Row) -> bool | None:
     """The cases of one row that need no search. Its g rises from letter to letter."""
     g, lo, hi = row
-
-    def greedy(letters: Sequence[tuple[int, int]]) -> int:
-        total, left = 0, N
-        for value, most in letters:
-            total, left = total + value * min(most, left), left - min(most, left)
-            if not left:
-                break
-        return total
-
     letters = [(value, most) for value, most in zip(g, room) if most]
-    least, most = greedy(letters), greedy(letters[::-1])
+    least, most = extreme_sums(N, g, room)
     if hi < least or lo > most:
         return False
     # Moving one draw at a time to the next letter leads from the least sum to the greatest.
