@@ -69,12 +69,20 @@ def test_links_lead_somewhere(page):
 
 
 @pytest.mark.parametrize("command", ["", *cli.COMMANDS])
-def test_the_examples_in_help_work(command, folder):
+def test_the_examples_in_help_work_in_an_empty_folder(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     examples = re.findall(r"^ +exactprob (.+)$", re.sub(r"\\\n\s*", "", run(f"{command} --help").out), re.MULTILINE)
     assert examples
     for example in examples:
-        outcome = run(example)
+        line, _, target = example.partition(" > ")
+        outcome = run(line)
         assert outcome.status == 0, (example, outcome.err)
+        if target:
+            Path(target).write_text(outcome.out, "utf-8")
+
+
+def test_the_list_of_commands_is_not_cut_short():
+    assert "..." not in run("--help").out.partition("Commands:")[2]
 
 
 def test_the_manual_names_every_query_and_engine():

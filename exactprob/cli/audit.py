@@ -9,7 +9,7 @@ from exactprob.cli.terminal import emit
 from exactprob.report.auditing import audit
 
 
-@click.command("audit")
+@click.command("audit", short_help="Judge a claims file, or recheck a certificate.")
 @click.argument("file", metavar="FILE.toml|certificate.json")
 @options.format_option
 @options.planning_options
@@ -27,10 +27,11 @@ def command(file: str, format: str, **planning: Any) -> int:
       printed = "0.619"
 
     \b
-    Examples, the last one in a clone of the project:
+    Examples, with the paper's own claims and certificate:
+      exactprob reproduce --claims > claims.toml
+      exactprob audit claims.toml
       exactprob reproduce --out tables
       exactprob audit tables/certificate.json
-      exactprob audit docs/example/claims.toml
     """
     report = audit(file, **planning)
     emit(report.lines(format))

@@ -76,8 +76,8 @@ def _sweep(request: _Request, horizons: list[int], rows: Iterator[Summary], stat
     return Table(["N", *columns], cells(), notes=[BRIEF], widths=widths)
 
 
-@click.command("check")
-@options.model_options
+@click.command("check", short_help="Check the master inequality and its proof at your N.")
+@options.model_options()
 @options.query_options
 @options.option("--target", metavar="T", help="Report on the first N at which the bound is below T.")
 @click.option("--symbolic", is_flag=True, help="Add each term's formula and exact form.")

@@ -9,7 +9,7 @@ from exactprob.cli.terminal import emit
 from exactprob.report.citing import AuditFailed, cite
 
 
-@click.command("cite")
+@click.command("cite", short_help="Write a claims file's values as LaTeX, with a certificate.")
 @click.argument("file", metavar="FILE.toml")
 @options.option("--out", required=True, metavar="DIR", help="The folder to write to.")
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if DIR is out of date.")
@@ -30,9 +30,10 @@ def command(file: str, out: str, **settings: Any) -> int:
       digits = 4
 
     \b
-    Examples, in a clone of the project:
-      exactprob cite docs/example/claims.toml --out numbers
-      exactprob cite docs/example/claims.toml --out numbers --check
+    Examples, with the paper's own claims:
+      exactprob reproduce --claims > claims.toml
+      exactprob cite claims.toml --out numbers
+      exactprob cite claims.toml --out numbers --check
     """
     try:
         cited = cite(file, out, **settings)

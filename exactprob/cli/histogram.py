@@ -49,7 +49,7 @@ def _posterior(file: str | None, counts: str | None, options: dict[str, Any]) ->
     return Histogram.from_counts(counts, **options)
 
 
-@click.command("histogram")
+@click.command("histogram", short_help="Give the Dirichlet histogram posterior of a data file.")
 @click.argument("file", required=False)
 @option("--counts", metavar="N,N,...", help="In place of FILE: the counts of 2, 4, 8, ... equal cells.")
 @option("--column", metavar="NAME|NUMBER", help="Needed when several columns hold numbers. Numbers count from 1.")

@@ -9,8 +9,8 @@ from exactprob.cli.terminal import emit
 from exactprob.errors import InputError
 
 
-@click.command("limit")
-@options.model_options
+@click.command("limit", short_help="Say what kind of limit a model has.")
+@options.model_options("N")
 @options.format_option
 def command(format: str, **given: Any) -> None:
     """Report what kind of limit a model has as N grows (Proposition 2).

@@ -43,15 +43,11 @@ def together(*options: Callable[[F], F]) -> Callable[[F], F]:
     return decorate
 
 
-model_options = together(
+_model_keys = together(
     option("--model", metavar="NAME|FILE", help="bernoulli, beta, dirichlet, two-atoms, brandeis, or a TOML file."),
     option("--prior", metavar="PRIOR", help='Such as "Die(6)", "Beta(2, 2)", "Urn(5, 45)" or "1/2*A + 1/2*B".'),
     option("--alphabet", metavar="LETTERS", help="Such as -3,-1,4. By default 0,1 for a coin, and otherwise 1,…,k."),
-    click.option("--where", multiple=True, metavar="CONSTRAINT", help='Such as "mean(x) = 4.5". May be repeated.'),
-    option("--window", metavar="RADIUS", help='Widens each constraint, such as "N^(-1/2)". By default 0.'),
-    click.option(
-        "-N", "N", multiple=True, metavar="HORIZONS", help="400, 10^9, 25,100,400, 25..1600:25 or 25..1600:*2."
-    ),
+    click.option("--where", multiple=True, metavar="CONSTRAINT", help='Such as "mean(x) >= 4". May be repeated.'),
 )
 query_options = together(
     option("-m", "m", metavar="SIZE", help="The block size."),
@@ -60,7 +56,12 @@ query_options = together(
     option("--C0", "C0", metavar="CONSTANT", help="Your own constant for the transfer term."),
 )
 planning_options = together(
-    option("--engine", type=click.Choice(list(ENGINES)), metavar="ENGINE", help=f"Force one: {', '.join(ENGINES)}."),
+    option(
+        "--engine",
+        type=click.Choice(list(ENGINES)),
+        metavar="ENGINE",
+        help=f"In place of the planner's choice: {', '.join(ENGINES)}.",
+    ),
     option(
         "--max-cost",
         metavar="SECONDS",
@@ -71,14 +72,30 @@ planning_options = together(
 style_options = together(
     option("--digits", type=int, metavar="D", help="Significant digits. By default 15."),
     option("--places", type=int, metavar="P", help="Decimal places, instead of digits."),
-    option("--round", type=click.Choice(DIRECTIONS), default="nearest", help="Ties go to even; down is toward -∞."),
-    click.option("--exact", is_flag=True, help="The exact form."),
+    option(
+        "--round",
+        type=click.Choice(DIRECTIONS),
+        default="nearest",
+        help="By default nearest, with ties to even. Down is toward -∞.",
+    ),
+    click.option("--exact", is_flag=True, help="Give a fraction or a closed form."),
 )
 parallel_options = together(
     option("--jobs", type=click.IntRange(1, 256), default=1, metavar="J", help="Processes for a sweep. By default 1."),
     option("--scheduler", metavar="ADDRESS", help="Run a sweep on the workers of this Dask scheduler."),
 )
 format_option = option("--format", type=click.Choice(list(FORMATS)), default="text", help="By default text.")
+
+
+def model_options(*refused: str) -> Callable[[F], F]:
+    """The model and its horizons. A command's help leaves out those that it reads only to say why it refuses them."""
+    window = 'Widens each constraint, such as "N^(-1/2)". By default 0.'
+    horizons = "One (10^9), a list (10,50,200), or a range (10..500, 10..500:10, 10..500:*2)."
+    return together(
+        _model_keys,
+        option("--window", metavar="RADIUS", help=window, hidden="window" in refused),
+        click.option("-N", "N", multiple=True, metavar="HORIZONS", help=horizons, hidden="N" in refused),
+    )
 
 
 def digits_option(default: int) -> Callable[[F], F]:

@@ -12,18 +12,20 @@ from exactprob.report.plot import plot
 
 @click.command("plot", cls=options.QueryCommand)
 @click.argument("queries", nargs=-1, required=True, metavar="QUERY...")
-@options.model_options
+@options.model_options()
 @options.query_options
 @options.option("--out", metavar="FILE", default="plot.svg", help="An .svg, .pdf or .png file. By default plot.svg.")
 @click.option("--label", "labels", multiple=True, metavar="TEXT", help="A query's name in the legend, once for each.")
 @options.option("--title", metavar="TEXT", default="", help="Above the plot.")
 @options.option("--ylabel", metavar="TEXT", default="", help="Beside the vertical axis.")
 @click.option("--log-x/--linear-x", default=None, help="By default an axis is logarithmic where that fits.")
-@click.option("--log-y/--linear-y", default=None)
+@click.option("--log-y/--linear-y", default=None, help="The same, for the vertical axis.")
 @options.parallel_options
 @options.planning_options
 def command(queries: tuple[str, ...], labels: tuple[str, ...], **given: Any) -> None:
     """Plot queries against N.
+
+    It needs the extra "plot". For the queries, see exactprob value --help.
 
     \b
     Example:

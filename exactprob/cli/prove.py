@@ -18,7 +18,7 @@ from exactprob.errors import InputError
 @options.option("-k", "k", metavar="SIZE", help="The most letters or cells. By default 6.")
 @options.option("--claim", metavar="FORMULA", help="Prove or refute this in the place of one proof's own formula.")
 @options.option("--letter", metavar="X", help="The letter of table-3's posterior mean. By default the last.")
-@options.model_options
+@options.model_options("N", "window")
 @options.format_option
 def command(names: tuple[str, ...], listed: bool, format: str, **given: Any) -> int:
     """Prove identities and bounds in symbols, for all N at once.

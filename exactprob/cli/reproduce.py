@@ -13,7 +13,7 @@ from exactprob.report.citing import AuditFailed, cite
 from exactprob.syntax import read_text
 
 
-@click.command("reproduce")
+@click.command("reproduce", short_help="Recompute every number of the paper, beside the printed one.")
 @options.option("--out", metavar="DIR", help="Also write the tables, values.tex and certificate.json to this folder.")
 @click.option("--check", is_flag=True, help="With --out: write nothing, and exit 1 if DIR is out of date.")
 @click.option("--claims", is_flag=True, help="Print the paper's claims file instead, to read or to change a copy.")

@@ -83,7 +83,7 @@ def _sweep(question: Question, horizons: list[int], rows: Iterable[list[Answer]]
 
 @click.command("value", cls=_Command)
 @click.argument("queries", nargs=-1, required=True, metavar="QUERY...")
-@options.model_options
+@options.model_options()
 @options.query_options
 @options.style_options
 @options.format_option

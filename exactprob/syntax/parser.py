@@ -39,6 +39,7 @@ _ADVICE = {
     "|": "write abs(x)",
     "{": "use round brackets, as in N^(-1/2)",
     "and": "give each constraint separately",
+    "or": "constraints all hold together; for a union, add up the probabilities of its parts",
     "&": "give each constraint separately",
     ";": "separate items with commas",
     "!": "the relations are =, <=, >=, < and >, and there is no factorial",

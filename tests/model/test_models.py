@@ -100,6 +100,7 @@ def test_a_model_survives_as_text():
         ({"where": "1 < mean(x) > 2"}, "one way"),
         ({"where": "max(count) >= 2"}, "every letter"),
         ({"where": "mean(x) = 2 and freq(1) = 0"}, "separately"),
+        ({"where": "mean(x) = 2 or mean(x) = 3"}, "union"),
         ({"where": "mean(x) = 2,5"}, "0.1"),
         ({"where": "mean(x) = x"}, "x has no value"),
         ({"where": [3]}, "text"),
