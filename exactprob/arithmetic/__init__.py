@@ -4,6 +4,7 @@ from exactprob.arithmetic.balls import Ball
 from exactprob.arithmetic.convert import (
     MAX_EXACT_BITS,
     Rational,
+    common_denominator,
     coprime,
     dyadic,
     endpoints,
@@ -20,7 +21,7 @@ from exactprob.arithmetic.convert import (
     working_bits,
 )
 from exactprob.arithmetic.formula import Enclosed
-from exactprob.arithmetic.functions import algebraic, certified_together, maximum, minimum, near_one, pi, product, total
+from exactprob.arithmetic.functions import algebraic, maximum, minimum, near_one, pi, product, total
 from exactprob.arithmetic.rounding import DIRECTIONS, Rounded, decimal_latex
 from exactprob.arithmetic.value import Real, Value
 from exactprob.arithmetic.verdicts import RELATIONS, Verdict, judge, judge_bound, strongest
@@ -37,7 +38,7 @@ __all__ = [
     "Value",
     "Verdict",
     "algebraic",
-    "certified_together",
+    "common_denominator",
     "coprime",
     "decimal_latex",
     "dyadic",

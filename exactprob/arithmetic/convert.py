@@ -4,6 +4,7 @@ import math
 import numbers
 import re
 import threading
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
@@ -48,6 +49,14 @@ def working_bits() -> int:
 def size(q: Rational) -> int:
     """The bits that it takes to write q down."""
     return int(q.numerator.bit_length() + q.denominator.bit_length())
+
+
+def common_denominator(rationals: Iterable[Rational]) -> int:
+    """
+    >>> common_denominator([mpq(1, 4), mpq(5, 6), 7])
+    12
+    """
+    return math.lcm(*{int(q.denominator) for q in rationals})
 
 
 def too_large() -> LimitError:

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache, reduce
+from functools import reduce
 from typing import Any
 
 from flint import arb, fmpz_poly
@@ -10,7 +10,7 @@ from gmpy2 import mpq
 
 from exactprob.arithmetic.convert import precision
 from exactprob.arithmetic.forms import Atom, Form
-from exactprob.arithmetic.formula import Enclosed, Leaf, NearOne
+from exactprob.arithmetic.formula import Leaf, NearOne
 from exactprob.arithmetic.value import Real, Value
 from exactprob.errors import LimitError, Undecided
 
@@ -43,18 +43,6 @@ def maximum(first: Real, *others: Real) -> Value:
 
 def minimum(first: Real, *others: Real) -> Value:
     return -maximum(-Value.of(first), *(-Value.of(each) for each in others))
-
-
-def certified_together(
-    count: int, enclose: Callable[[int], Sequence[Enclosed]], exact: Callable[[], Sequence[Real]] | None = None
-) -> list[Value]:
-    """`count` values that one computation gives at once; see `Value.certified`."""
-    balls, forms = lru_cache(maxsize=2)(enclose), lru_cache(maxsize=1)(exact) if exact else None
-
-    def member(i: int) -> Value:
-        return Value.certified(lambda bits: balls(bits)[i], (lambda: forms()[i]) if forms else None)
-
-    return [member(i) for i in range(count)]
 
 
 def near_one(probability: Value, complement: Callable[[], Value]) -> Value:

@@ -78,9 +78,9 @@ def _bits_for(digits: int) -> int:
 class Value:
     """An immutable real number. Nothing is computed until digits, a comparison or an exact form is asked for.
 
-    >>> x = Value.of(4) / 5 - Value.of(800) ** mpq(-1, 2)
-    >>> x.decimal(6), x.exact_text(), x < 0.8
-    ('0.764645', '4/5 - sqrt(2)/40', True)
+    >>> x = Value.of(3) / 4 - Value.of(8) ** mpq(-1, 2)
+    >>> x.decimal(6), x.exact_text(), x < 0.4
+    ('0.396447', '3/4 - sqrt(2)/4', True)
     """
 
     __slots__ = ("_formula", "constant")
@@ -303,7 +303,7 @@ class Value:
         return to_fraction(self.rational())
 
     def exact_text(self) -> str:
-        """The closed form as text, such as '41/103' or '4/5 - sqrt(2)/40'."""
+        """The closed form as text, such as '5/12' or '3/4 - sqrt(2)/4'."""
         return written(self.form().expanded())
 
     def sympy(self) -> Any:

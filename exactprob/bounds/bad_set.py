@@ -12,7 +12,7 @@ from operator import gt
 
 from gmpy2 import comb, mpq, mpz
 
-from exactprob.arithmetic import Value, maximum, minimum, total
+from exactprob.arithmetic import Value, common_denominator, maximum, minimum, total
 from exactprob.bounds.window import Type, Window
 from exactprob.model import Row, Slab, reduced
 from exactprob.progress import track
@@ -112,7 +112,7 @@ class BadSet:
     @cached_property
     def _whole(self) -> tuple[list[int], int]:
         """μ as whole weights, and their denominator."""
-        unit = math.lcm(*(int(p.denominator) for p in self.window.mu))
+        unit = common_denominator(self.window.mu)
         return [int(p * unit) for p in self.window.mu], unit
 
     def _listing_cost(self) -> Cost:

@@ -20,7 +20,7 @@ from gmpy2 import mpq
 from exactprob.arithmetic import Value, total
 from exactprob.bounds.window import Type
 from exactprob.model import Row
-from exactprob.sums.feasibility.lattice import Vector, combination, dot, reduction
+from exactprob.sums.feasibility.lattice import Vector, combination, dot, outward, reduction
 
 _WORK = 150_000
 """The most entries of lattice bases that one search may handle. It is a count, so every run stops at the same place."""
@@ -71,13 +71,11 @@ def floor(ball: arb) -> int:
     return mantissa << exponent if exponent >= 0 else mantissa >> min(-exponent, mantissa.bit_length())
 
 
-def _outward(centre: arb, reach: arb) -> Iterator[int]:
+def _within(centre: arb, reach: arb) -> Iterator[int]:
     """Every integer that may be within reach of the centre, the nearest first."""
     first, last = -floor((reach - centre).upper()), floor((centre + reach).upper())
-    middle = min(max(floor(centre + 0.5), first), last)
-    way = 1 if centre.mid() > middle else -1
-    for step in range(max(middle - first, last - middle) + 1 if first <= last else 0):
-        yield from (y for y in dict.fromkeys((middle + way * step, middle - way * step)) if first <= y <= last)
+    nearest = floor(centre + 0.5)
+    return outward(nearest, first, last, way=1 if centre.mid() > nearest else -1)
 
 
 class Search:
@@ -193,7 +191,7 @@ class Search:
             raise _Exhausted
         if least > self.ceiling:
             return
-        for y in _outward(centre[-1], ((self.ceiling - least) * spread).abs_upper().sqrt()):
+        for y in _within(centre[-1], ((self.ceiling - least) * spread).abs_upper().sqrt()):
             if not least + (y - centre[-1]) * (y - centre[-1]) / spread > self.ceiling:
                 before = self.ceiling
                 self._visit(combination((1, y), (point, basis[-1])), basis[:-1])

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from gmpy2 import mpq
 
-from exactprob.arithmetic import Value, size
+from exactprob.arithmetic import Value, common_denominator, size
 from exactprob.errors import InputError, LimitError, quoted, unknown
 from exactprob.syntax import parse_list, read_rational
 
@@ -106,7 +106,7 @@ class Grid(NamedTuple):
     def tally(self, batches: Iterable[Batch]) -> Tally:
         """The points at the finest level, from which every level follows."""
         m = 1 << MAX_LEVEL
-        unit = math.lcm(int(self.lo.denominator), int(self.hi.denominator))
+        unit = common_denominator((self.lo, self.hi))
         scale, offset, width = m * unit, int(m * unit * self.lo), int(unit * self.width)
         counts, on_edges = [0] * m, [0] * (m + 1)
         for points, name in batches:

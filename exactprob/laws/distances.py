@@ -6,12 +6,12 @@ So a distance is a sum over the values of those sums, and never over sequences.
 
 from collections.abc import Sequence
 from functools import cache, cached_property
-from math import comb, gcd, lcm
+from math import comb, gcd
 
 from flint import fmpz_mpoly_ctx, fmpz_poly
 from gmpy2 import mpq
 
-from exactprob.arithmetic import Value, maximum, product, total
+from exactprob.arithmetic import Value, common_denominator, maximum, product, total
 from exactprob.laws.ensemble import Ensemble
 from exactprob.laws.geometry import Geometry
 from exactprob.laws.law import extended
@@ -28,7 +28,7 @@ def _keys(slabs: Sequence[Slab], support: Sequence[int], m: int) -> list[int]:
         return [(m + 1) ** place - 1 for place in range(len(support))]
     keys = [0] * len(support)
     for g in {slab.g for slab in slabs if slab.g}:
-        unit, least = lcm(*(int(g[x].denominator) for x in support)), min(g[x] for x in support)
+        unit, least = common_denominator(g[x] for x in support), min(g[x] for x in support)
         column = [int((g[x] - least) * unit) for x in support]
         common = gcd(*column) or 1
         keys = [key * (m * max(column) // common + 1) + digit // common for key, digit in zip(keys, column)]
@@ -84,7 +84,7 @@ class _Classes:
     def __init__(self, geometry: Geometry, m: int) -> None:
         self.geometry, self.m, self.mu = geometry, m, geometry.setting.baseline(_WHAT)
         support = [x for x, p in enumerate(self.mu) if p]
-        keys, self._unit = _keys(geometry.slabs, support, m), lcm(*(int(p.denominator) for p in self.mu))
+        keys, self._unit = _keys(geometry.slabs, support, m), common_denominator(self.mu)
         self._letters, self._weights = dict(zip(keys, support)), dict.fromkeys(keys, 0)
         for x, key in zip(support, keys):
             self._weights[key] += int(self.mu[x] * self._unit)

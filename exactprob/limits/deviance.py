@@ -8,7 +8,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
-from itertools import accumulate, chain, count, zip_longest
+from itertools import accumulate, count
 
 from flint import arb
 from gmpy2 import bincoef, mpq, mpz
@@ -23,6 +23,7 @@ from exactprob.projection.faces import Span
 from exactprob.special import gamma_cdf
 from exactprob.sums import Cost, WindowSums
 from exactprob.sums.exact import Run, estimated_types, weighted_types
+from exactprob.sums.feasibility.lattice import outward
 from exactprob.sums.planner import plans
 
 _WHAT = "the deviance 2N·D(P̂‖P★)"
@@ -53,11 +54,6 @@ def degrees_of_freedom(geometry: Geometry) -> int:
 def chi2_cdf(t: Value, degrees: int) -> Value:
     """With no degree of freedom, the law is all at 0."""
     return gamma_cdf(t / 2, mpq(degrees, 2)) if degrees else Value.of(int(t >= 0))
-
-
-def _outward(centre: int, N: int) -> Iterator[int]:
-    pairs = zip_longest(range(centre, N + 1), range(centre - 1, -1, -1))
-    return (n for n in chain.from_iterable(pairs) if n is not None)
 
 
 def _largest_gap(keys: Sequence[int], sums: Sequence[int], bits: int, limit: Callable[[int], arb]) -> arb:
@@ -134,7 +130,7 @@ class Deviance:
         centre = self.ensemble.window_projection(_WHAT).law[self.letters[x]] * self.N
         worst = self._term(x, 0).ball(bits).max(self._term(x, self.N).ball(bits))
         head, left = arb(0), arb(1)
-        for n in _outward(int(dyadic(centre.ball(bits))), self.N):
+        for n in outward(int(dyadic(centre.ball(bits))), 0, self.N, way=-1):
             if not (chance := self._count_chance(x, n).ball(bits)).is_zero():
                 head, left = head + chance * self._term(x, n).ball(bits), left - chance
             if not left > 0 or left * worst < arb(2) ** -goal:

@@ -6,12 +6,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 from itertools import combinations, pairwise
-from math import lcm, prod
+from math import prod
 
 from flint import fmpq_mat, fmpz_mat
 from gmpy2 import mpq
 
-from exactprob.arithmetic import Value, pi, product, rational, to_fmpq
+from exactprob.arithmetic import Value, common_denominator, pi, product, rational, to_fmpq
 from exactprob.errors import quoted
 from exactprob.laws import extended
 from exactprob.limits.bands import Band, End, bands_of, linear
@@ -91,7 +91,7 @@ class Fate(ABC):
     def lattice_cell(self) -> mpq:
         """The factor that `acceptance` leaves out under exact conditioning: the volume per sum of the equalities."""
         functions = [band.g for band in self.bands if band.is_equality]
-        unit = lcm(*(value.denominator for g in functions for value in g))
+        unit = common_denominator(value for g in functions for value in g)
         basis = fmpz_mat([[int((g[x] - g[0]) * unit) for g in functions] for x in range(len(self.support))]).hnf()
         return prod(mpq(int(basis[j, j]), unit) for j in range(len(functions)))
 

@@ -1,6 +1,6 @@
 """Priors, constraints and windows, and the integer problem that they give at one N."""
 
-from exactprob.model.constraints import Constraint, Slab, read_constraint, read_function
+from exactprob.model.constraints import Slab, read_constraint, read_function
 from exactprob.model.priors import (
     Bernoulli,
     Beta,
@@ -14,7 +14,6 @@ from exactprob.model.priors import (
     Urn,
     block_of,
     block_size,
-    read_prior,
 )
 from exactprob.model.problem import Problem, Reduction, Row, extreme_sums, integer_problem, integer_row, reduced
 from exactprob.model.setting import Setting
@@ -25,7 +24,6 @@ __all__ = [
     "Block",
     "Categorical",
     "Component",
-    "Constraint",
     "Die",
     "Dirichlet",
     "Prior",
@@ -43,6 +41,5 @@ __all__ = [
     "integer_row",
     "read_constraint",
     "read_function",
-    "read_prior",
     "reduced",
 ]

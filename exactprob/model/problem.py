@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from exactprob.arithmetic import Value, precision
+from exactprob.arithmetic import Value, common_denominator, precision
 from exactprob.errors import LimitError, Undecided, quoted
 from exactprob.model.constraints import Slab
 from exactprob.model.priors import Block, Component, block_size
@@ -172,7 +172,7 @@ def _edge(level: Value, scale: int, least: int, most: int, *, strict: bool) -> i
 def integer_row(slab: Slab, N: int) -> tuple[Row, int]:
     """A slab at N as a row, and the factor that made its g whole. For a bound on every count, g is (0, 1)."""
     values = slab.g or (mpq(0), mpq(1))
-    unit = math.lcm(*(int(value.denominator) for value in values))
+    unit = common_denominator(values)
     g = tuple(int(value.numerator) * (unit // int(value.denominator)) for value in values)
     if (max(g) - min(g)).bit_length() > MAX_SPAN_DIGITS * 10 // 3:
         raise LimitError(

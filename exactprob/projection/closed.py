@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import lcm, prod
+from math import prod
 from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from exactprob.arithmetic import Value, algebraic, endpoints, magnitude, size, total
+from exactprob.arithmetic import Value, algebraic, common_denominator, endpoints, magnitude, size, total
 from exactprob.arithmetic.functions import MAX_DEGREE
 from exactprob.errors import NotExact
 from exactprob.projection.faces import ZERO, Span, Vector, combination
@@ -64,14 +64,14 @@ def _powers(weights: Vector, equations: Sequence[_Equation], masses: dict[int, V
     """
     first, second = equations
     g, mass = second.row, first.mean + second.mean
-    scale, least = lcm(*(int(g[cell].denominator) for cell in masses)), min(g[cell] for cell in masses)
+    scale, least = common_denominator(g[cell] for cell in masses), min(g[cell] for cell in masses)
     degrees = {cell: int((g[cell] - least) * scale) for cell in masses}
     if max(degrees.values()) > MAX_DEGREE:
         return None
     coefficients = [ZERO] * (max(degrees.values()) + 1)
     for cell, degree in degrees.items():
         coefficients[degree] = weights[cell] * (g[cell] * mass - second.mean)
-    common, unit = lcm(*(int(c.denominator) for c in coefficients)), min(weights[cell] for cell in masses)
+    common, unit = common_denominator(coefficients), min(weights[cell] for cell in masses)
     base = masses[second.pivot] / masses[first.pivot] * (weights[first.pivot] / weights[second.pivot])
     root = algebraic([int(c * common) for c in coefficients], base ** mpq(1, scale))
     terms = {cell: root**degree * (weights[cell] / unit) for cell, degree in degrees.items()}
@@ -95,7 +95,7 @@ def _fractions(weights: Vector, equations: Sequence[_Equation], masses: dict[int
     if any(sum(row[cell] * q for cell, q in guess.items()) != mean for _, row, mean in equations):
         return None
     for cell, q in guess.items():
-        scale = lcm(*(int(row[cell].denominator) for _, row, _ in equations))
+        scale = common_denominator(row[cell] for _, row, _ in equations)
         powers = [(guess[pivot] / weights[pivot], int(row[cell] * scale)) for pivot, row, _ in equations]
         powers.append((q / weights[cell], -scale))
         if sum(size(base) * abs(n) for base, n in powers) > _MAX_POWER_BITS or prod(b**n for b, n in powers) != 1:

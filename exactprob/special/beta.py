@@ -6,7 +6,7 @@ from statistics import NormalDist
 from flint import arb
 from gmpy2 import mpq
 
-from exactprob.arithmetic import Ball, magnitude, precision, to_arb
+from exactprob.arithmetic import Ball, common_denominator, magnitude, precision, to_arb
 from exactprob.special.inversion import gamma_sum_tail, guard_bits
 
 _MAX_FLOAT_SHAPE = 2**48
@@ -46,7 +46,7 @@ def gauss_fraction(x: arb, a: mpq, b: mpq, depth: int) -> arb:
     The rest of the fraction is ₂F₁(A + 1, B; C + 1; x)/₂F₁(A, B; C; x), which lies between 1 and C/A, as the ratios
     of the two series' terms do. Each step is monotone while its denominator is positive at both ends.
     """
-    unit = math.lcm(int(a.denominator), int(b.denominator))
+    unit = common_denominator((a, b))
     p, q = int(a * unit), int(b * unit)
     zero, one, first = arb(0), arb(1), arb(1)
     second = to_arb((a + 2 * depth + 1) / (a + b + depth))

@@ -15,7 +15,7 @@ import sympy
 from flint import fmpq, fmpq_poly, fmpz_mpoly, fmpz_mpoly_ctx, fmpz_poly
 from gmpy2 import mpq
 
-from exactprob.arithmetic import Value, Verdict, to_fmpq
+from exactprob.arithmetic import Value, Verdict, common_denominator, to_fmpq
 from exactprob.errors import InputError, LimitError, NotExact, quoted
 from exactprob.model import Setting
 from exactprob.symbolic.certificates import Argument, Step, equal, every
@@ -43,7 +43,7 @@ class Fraction(NamedTuple):
 
 def on_lattice(values: Sequence[mpq]) -> list[int]:
     """The values, shifted and scaled to whole numbers whose least is 0 and which have no common factor."""
-    least, scale = min(values), lcm(*(int(value.denominator) for value in values))
+    least, scale = min(values), common_denominator(values)
     steps = [int((value - least) * scale) for value in values]
     unit = gcd(*steps) or 1
     return [step // unit for step in steps]

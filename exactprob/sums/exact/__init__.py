@@ -3,7 +3,7 @@
 from exactprob.sums.exact import occupancy, one_row, product, several_rows, splitting, types
 from exactprob.sums.exact.box import estimated_types
 from exactprob.sums.exact.lattice import Run, window_types
-from exactprob.sums.exact.types import WeightedTypes, weighted_types
+from exactprob.sums.exact.types import weighted_types
 
 ENGINES = (
     splitting.ENGINE,
@@ -15,4 +15,4 @@ ENGINES = (
     types.ENGINE,
 )
 
-__all__ = ["ENGINES", "Run", "WeightedTypes", "estimated_types", "weighted_types", "window_types"]
+__all__ = ["ENGINES", "Run", "estimated_types", "weighted_types", "window_types"]

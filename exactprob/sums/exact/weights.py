@@ -7,12 +7,13 @@ from operator import mul
 
 from gmpy2 import mpq, mpz
 
+from exactprob.arithmetic import common_denominator
 from exactprob.model import Block, Problem, block_size, extreme_sums
 
 
 def whole_weights(problem: Problem) -> tuple[list[int], int]:
     """The weights and the step, times the least number that makes them whole."""
-    unit = math.lcm(*{int(weight.denominator) for weight in problem.weights})
+    unit = common_denominator(problem.weights)
     return [
         int(weight.numerator) * (unit // int(weight.denominator)) for weight in problem.weights
     ], problem.step * unit

@@ -15,6 +15,17 @@ def dot(a: Sequence[Any], b: Sequence[Any]) -> Any:
     return sum(map(mul, a, b))
 
 
+def outward(start: int, first: int, last: int, way: int = 1) -> Iterator[int]:
+    """The integers from first to last, the nearest to `start` first. Of two as near, that on the side `way` leads.
+
+    >>> list(outward(1, 0, 4)), list(outward(1, 0, 4, way=-1)), list(outward(9, 0, 2))
+    ([1, 2, 0, 3, 4], [1, 0, 2, 3, 4], [2, 1, 0])
+    """
+    start = min(max(start, first), last)
+    for step in range(max(start - first, last - start) + 1 if first <= last else 0):
+        yield from (n for n in dict.fromkeys((start + way * step, start - way * step)) if first <= n <= last)
+
+
 def minus(a: Sequence[int], b: Sequence[int]) -> Vector:
     return tuple(map(sub, a, b))
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from copy import copy
 from itertools import count
 
 from gmpy2 import mpq
 
 from exactprob.model import Row
-from exactprob.sums.feasibility.lattice import Vector, dot, dual, reduction, units
+from exactprob.sums.feasibility.lattice import Vector, dot, dual, outward, reduction, units
 
 
 class Polytope:
@@ -106,11 +106,6 @@ def _flat_forms(slabs: Sequence[Row]) -> list[Vector]:
     return dual(reduction(list(zip(*scaled))))[::-1]
 
 
-def _outward(lo: int, hi: int) -> Iterator[int]:
-    middle = (lo + hi) // 2
-    return (middle + (i + 1) // 2 * (1 if i % 2 else -1) for i in range(hi - lo + 1))
-
-
 def _dive(polytope: Polytope | None, forms: Sequence[Vector]) -> bool:
     """Whether fixing each form in turn at the middle of its range leaves a point, which is then whole."""
     for g in forms:
@@ -152,7 +147,7 @@ def holds_a_point(polytope: Polytope, branches: int) -> bool | None:
         if pinned:
             return search(part.cut(*pinned))
         g, lo, hi = min((row for row in ranges if row.lo < row.hi), key=lambda row: row.hi - row.lo)
-        for value in _outward(lo, hi):
+        for value in outward((lo + hi) // 2, lo, hi):
             if (found := search(part.cut(Row(g, value, value)))) is not False:
                 return found
         return False

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from flint import acb, arb
 from gmpy2 import mpq
 
-from exactprob.arithmetic import Ball, dyadic, precision, to_arb, working_bits
+from exactprob.arithmetic import Ball, common_denominator, dyadic, precision, to_arb, working_bits
 from exactprob.progress import track
 
 ROOM = 8
@@ -101,7 +101,7 @@ def tail(table: Table, bits: int) -> arb:
     Each term of the series is what P(Y > 0) loses when the smaller of b and c grows by 1. What remains is
     P(Y > 0) for the grown table: between 0 and M(tilt), or else found by the integral.
     """
-    unit = math.lcm(*(int(shape.denominator) for shape in table))
+    unit = common_denominator(table)
     a, b, c, d = (int(shape * unit) for shape in table)
     total, change = arb(0), table.change() * unit
     while min(table.b, table.c) - table.tilt() < ROOM * bits:
