@@ -21,7 +21,7 @@ def trial(seed):
     signal.signal(signal.SIGALRM, hang)
     signal.alarm(SECONDS)
     try:
-        return comparison(seed)
+        return comparison(seed, max_cost=2 if seed % 10 == 0 else 0.1)  # some engines are never cheap
     except BaseException:
         print(f"{comparison.__name__}({seed}):\n{traceback.format_exc(limit=-3)[-1500:]}", flush=True)
         return Counter(["FAULTS"])

@@ -28,7 +28,7 @@ def assert_agrees(rng, ask, truth):
     assert value.exact() == truth
 
 
-def against_sequences(seed):
+def against_sequences(seed, max_cost=0.1):
     """Every rational query of a small model. Returns what kind of model it was."""
     rng = random.Random(seed)
     naive = random_model(rng)
@@ -52,10 +52,11 @@ def against_sequences(seed):
         mean, square = (naive.moment(x, order, given) for order in (1, 2))
         assert_agrees(rng, lambda: horizon.posterior_mean(letters[x], seen), mean)
         assert_agrees(rng, lambda: horizon.posterior_sd(letters[x], seen) ** 2, square - mean**2)
-    return Counter(["against sequences"]) + engines_agree(rng, naive, naive.total(), block, naive.total(given=block))
+    ran = engines_agree(rng, naive, naive.total(), block, naive.total(given=block), max_cost)
+    return Counter(["against sequences"]) + ran
 
 
-def engines_agree(rng, naive, prob, block, joint, max_cost=0.1):
+def engines_agree(rng, naive, prob, block, joint, max_cost):
     """Force each engine that applies. A ball must hold the truth at any precision, and be tight at a high one."""
     model, ran = ep.Model(**naive.keys), Counter()
     for name, engine in ENGINES.items():
@@ -81,14 +82,14 @@ def engines_agree(rng, naive, prob, block, joint, max_cost=0.1):
     return ran
 
 
-def against_each_other(seed):
+def against_each_other(seed, max_cost=0.1):
     """A model too large for the naive sum: the planner's exact values, against its digits and every other engine."""
     rng = random.Random(seed)
     naive = random_model(rng, N=int(10 ** rng.uniform(0.8, 2.7)), k=rng.randint(2, 6), conditions=(1, 1, 1, 2, 2, 3))
     model, block = ep.Model(**naive.keys), rng.choices(range(len(naive.alphabet)), k=rng.randint(1, 3))
     letters = [naive.alphabet[x] for x in block]
     try:
-        horizon = model.at(naive.N, max_cost=0.1)
+        horizon = model.at(naive.N, max_cost=max_cost)
         prob = horizon.prob().exact()
         joint = prob and prob * horizon.block(*letters).exact()
     except ep.LimitError:
@@ -97,4 +98,4 @@ def against_each_other(seed):
     if prob:
         assert_agrees(rng, lambda: model.at(naive.N).block(*letters), joint / prob)
     kind = "against each other" if prob else "empty window"
-    return Counter([kind]) + engines_agree(rng, naive, prob, block, joint)
+    return Counter([kind]) + engines_agree(rng, naive, prob, block, joint, max_cost)
