@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -32,20 +33,25 @@ _STYLE: dict[Any, Any] = {
 _UNDATED: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 
 
+def _require_matplotlib() -> None:
+    if not find_spec("matplotlib"):
+        raise missing_extra("plot", "a plot")
+
+
 @contextmanager
 def new_figure(width: float, height: float) -> Iterator[Figure]:
     """A figure of that size in inches, to be drawn on inside the block."""
-    try:
-        from matplotlib import rc_context
-        from matplotlib.figure import Figure
-    except ImportError:
-        raise missing_extra("plot", "a plot") from None
+    _require_matplotlib()
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
     with rc_context(_STYLE):
         yield Figure(figsize=(width, height), layout="constrained")
 
 
 def figure_format(path: Path) -> str:
-    """The format that a file's name asks for. Call it before the work, so that a wrong name costs nothing."""
+    """The format that a file's name asks for. Call it before the work, so that a refusal costs nothing."""
+    _require_matplotlib()
     if (suffix := path.suffix.lower()[1:]) not in _UNDATED:
         raise InputError(f"a plot is written to a file that ends in .svg, .pdf or .png, not to {path}")
     return suffix

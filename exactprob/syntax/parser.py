@@ -226,7 +226,7 @@ class _Parser:
             case "number":
                 return Node("number", read_decimal(token.text.replace("_", "")), (), token.text)
             case "name" if self.take("("):
-                return self.node("call", token.text, self.items(")"), token.start)
+                return _in_natural_logs(self.node("call", token.text, self.items(")"), token.start))
             case "name":
                 return Node("name", token.text, (), token.text)
             case "[":
@@ -240,6 +240,15 @@ class _Parser:
 
 
 @lru_cache(maxsize=64)
+def _in_natural_logs(call: Node) -> Node:
+    """log10 and log2 as ratios, so that nothing which reads a tree need know them."""
+    if call.head not in ("log10", "log2"):
+        return call
+    base = Node("number", read_decimal(call.head[3:]), (), call.head[3:])
+    logs = call._replace(head="log"), Node("call", "log", (base,), f"log({base.text})")
+    return Node("product", ("*", "/"), logs, call.text)
+
+
 def parse(text: str) -> Node:
     """One expression or relation.
 
