@@ -8,6 +8,10 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from typing import Any, NamedTuple
 
+# A spawned process would inherit this one's peak memory as its own.
+_SERVER = get_context("forkserver")
+_SERVER.set_forkserver_preload([])
+
 
 class Measurement(NamedTuple):
     seconds: float
@@ -37,7 +41,7 @@ def call(function, *arguments, modules=()):
     """One call. Importing the function's module and `modules` is not timed."""
 
     def once():
-        with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+        with ProcessPoolExecutor(1, _SERVER) as fresh:
             return fresh.submit(_timed, modules, function, arguments).result()
 
     return _best(once)

@@ -123,7 +123,11 @@ def admitted(problem: Problem, blocks: Sequence[Block], bits: int | None, planni
 
 def solve(problem: Problem, blocks: Sequence[Block], bits: int | None, planning: Planning) -> tuple[Plan, Masses]:
     """The masses by the cheapest engine that fits: exact where `bits` is None, and otherwise exact or as balls."""
-    *earlier, last = admitted(problem, blocks, bits, planning)
+    *earlier, last = fitting = admitted(problem, blocks, bits, planning)
+    if fitting[0].cost.seconds > 0.05:
+        # Once it has freed a block this large, glibc keeps its heap between big products. Otherwise it returns each
+        # to the system, and faulting the pages in again can take as long as the arithmetic.
+        bytes(30 << 20)
     for plan in earlier:
         with suppress(LimitError):
             return plan, plan.engine.solve(problem, blocks, bits)

@@ -146,6 +146,8 @@ class WindowSums:
             return run is not None and (run.bits is None or (bits is not None and run.bits >= bits))
 
         if not serves(self._runs.get(block)):
+            if bits and bits > 64 and len(self.problem.rows) == 1:
+                bits = max(bits, 128)  # with one row this costs far less than a second run would
             blocks = [(), *(each for each in batch if not serves(self._runs.get(each)))]
             plan, answer = solve(self.problem, blocks, bits, self.planning)
             self.plans.append(plan)
