@@ -89,3 +89,11 @@ def test_a_conditional_near_one_agrees_with_its_exact_value():
 def test_forms_and_values_that_would_not_end_are_refused(ask):
     with pytest.raises(ep.LimitError, match="limit"):
         ask()
+
+
+def test_inversion_in_three_dimensions_is_not_taken_for_cheap_when_the_law_is_narrow():
+    """Three sides need some 10,000 nodes, though this window has fewer than 200 types."""
+    where = ["mean(x^2) = 25/4", "mean(x) < 33/16", "mean([3, 1, 2, 5]) > 5/2"]
+    model = ep.Model("Proportional(3e9, 2, 8, 6)", where, 0.25, "3, 2, -2, -1")
+    with pytest.raises(ep.LimitError, match="estimated"):
+        model.at(8, engine="fourier", max_cost=0.5).prob().decimal()

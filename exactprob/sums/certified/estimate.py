@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from exactprob.arithmetic import precision
-from exactprob.model import Block, Problem, block_size
+from exactprob.model import Block, Problem, Row, block_size
 from exactprob.sums.certified.complement import NEARLY_CERTAIN, ceilings, complement, margin
 from exactprob.sums.certified.grid import Grid
 from exactprob.sums.certified.inversion import MOST_AXES, Layout, bits_for, lay_out, origin
@@ -41,7 +41,8 @@ def estimate(problem: Problem, blocks: Sequence[Block], bits: int | None, *, by_
     sums = math.prod(N * max(row.g) + 1 for row in problem.rows)
     if sums <= _FEW or (min(N, k) <= 16 and math.comb(N + k - 1, k - 1) <= _FEW):
         nodes = (N + 1) ** (k - 1) if by_counts or k - 1 <= R else sums
-        return None if many else Cost((_setting_up(problem) + nodes * (100 + k)) * product_seconds(bits), 400 * nodes)
+        products = _setting_up(problem) + max(nodes * (100 + k), _least_products(problem.rows, k - 1))
+        return None if many else Cost(products * product_seconds(bits), 400 * nodes)
     windows = [problem]
     if margin(problem) >= NEARLY_CERTAIN:
         pieces = [(ceilings(piece, [()])[0], piece) for piece in complement(problem)]
@@ -91,7 +92,14 @@ def _visits(layout: Layout, N: int) -> tuple[float, float]:
     nodes = min(max(capped_exp(peak) / 2, by_chance), every)
     probes = min(8 * nodes ** (1 - 1 / r) + by_chance / 2, nodes)
     search = searches(grid, N, level)[0].products
-    return nodes, search + (probes + nodes) * grid.products + nodes * _kernel_products(layout)
+    kernel = max(nodes * _kernel_products(layout), _least_products(layout.window, r))
+    return nodes, search + (probes + nodes) * grid.products + kernel
+
+
+def _least_products(rows: Sequence[Row], axes: int) -> float:
+    """However narrow the law is, each further side lengthens a period, to keep the nodes off the cones' poles."""
+    sides = min(axes, len(rows), MOST_AXES) - sum(row.lo == row.hi for row in rows)
+    return 300 * 100.0 ** (sides - 1)
 
 
 def _kernel_products(layout: Layout) -> float:
