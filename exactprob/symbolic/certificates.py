@@ -115,8 +115,8 @@ def _quotient(expression: Expr, atoms: Sequence[Expr]) -> Quotient:
 
 
 def _vanishes(expression: Expr) -> bool:
-    logs = {each: sympy.expand_log(each) for each in expression.atoms(sympy.log)}
-    expression = substituted(expression, logs)
+    if logs := expression.atoms(sympy.log):
+        expression = substituted(expression, {each: sympy.expand_log(each) for each in logs})
     return not _quotient(expression, list(_atoms(expression)))[0]
 
 
