@@ -10,16 +10,19 @@
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from functools import wraps
+from typing import ParamSpec, TypeVar
 
 from exactprob.errors import Overrun
 from exactprob.prices import Work
 
+P = ParamSpec("P")
+T = TypeVar("T")
 
-@dataclass
+
 class _Account:
     spent: Work = 0
     limit: Work = math.inf
@@ -31,13 +34,26 @@ _account: ContextVar[_Account | None] = ContextVar("account", default=None)
 
 @contextmanager
 def request() -> Iterator[_Account]:
-    """All the work within is one request, or part of the one that is open. It also serves as a decorator."""
+    """All the work within is one request, or part of the one that is open."""
     account = _account.get() or _Account()
     token = _account.set(account)
     try:
         yield account
     finally:
         _account.reset(token)
+
+
+def as_request(function: Callable[P, T]) -> Callable[P, T]:
+    """Each call is within `request`. Most calls find one open, and then cost next to nothing."""
+
+    @wraps(function)
+    def requested(*args: P.args, **keywords: P.kwargs) -> T:
+        if _account.get():
+            return function(*args, **keywords)
+        with request():
+            return function(*args, **keywords)
+
+    return requested
 
 
 @contextmanager

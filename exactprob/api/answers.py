@@ -111,7 +111,7 @@ class Question(NamedTuple):
         place = place_of({name: point[name] for name in self.swept or ["N"] if name in point})
         return place and f"at {place}"
 
-    @budget.request()
+    @budget.as_request
     def answers(self, scope: Scope) -> list[Answer]:
         """Raises the first refusal. Every query is read before any is computed."""
         values = [scope.value(text, {}) for text in self.queries]

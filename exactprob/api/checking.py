@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from exactprob.api.answers import Question
 from exactprob.api.model import Model
 from exactprob.api.sweep import question_of, spread
-from exactprob.arithmetic import Value, Verdict, strongest
+from exactprob.arithmetic import Value, Verdict, check_rounding, strongest
 from exactprob.display import Cell, Number, Report, Table, number_or_text
 from exactprob.errors import EmptyWindow, InputError, within
 from exactprob.queries.scope import refuse_lone_extremes
@@ -154,7 +154,7 @@ def check(
         raise InputError('give at least one statement, such as "prob <= 1/N"')
     for tree in trees:
         refuse_lone_extremes(tree)
-    Value.of(0).rounded(digits)
+    check_rounding(digits)
     question, grid = question_of(model, [tree.text for tree in trees], N, options, horizons=TRIED_HORIZONS)
     request = _Request(question, [link for tree in trees for link in links_of(tree)], digits)
     tallies = [Tally(link) for link in request.links]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from exactprob.arithmetic import Value, judge
+from exactprob.arithmetic import Value, check_rounding, judge
 from exactprob.asymptotics import Expansion, NotUniform, Order, Scale, Unidentified, expansions
 from exactprob.asymptotics.lattice import Horizons
 from exactprob.asymptotics.text import monomial, nonzero, number, written
@@ -87,7 +87,7 @@ def _last(x: Expansion, order: int) -> Order:
 def series(scope: Scope, node: Node, order: object, digits: int) -> Series:
     """To `order` powers of N below the leading term, or as far as terms are known."""
     depth = read_integer(order, "the order", 0, MAX_ORDER)
-    Value.of(0).rounded(digits)
+    check_rounding(digits)
     family = family_of(scope, node)
     parts: list[Part] = []
     for spare in _SPARE_DEPTHS:

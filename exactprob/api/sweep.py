@@ -31,7 +31,7 @@ _AHEAD = 512
 
 def _results(job: Job[T], points: Iterable[Point]) -> Iterator[T]:
     """Each point is one request."""
-    workspace, answered = Workspace(), budget.request()(job)
+    workspace, answered = Workspace(), budget.as_request(job)
     # Not `map`, which would take a job's stray StopIteration for the end of the sweep.
     return (answered(point, workspace) for point in points)
 

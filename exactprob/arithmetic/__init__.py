@@ -21,6 +21,7 @@ from exactprob.arithmetic.convert import (
     wanted_bits,
     working_bits,
 )
+from exactprob.arithmetic.digits import DEFAULT_DIGITS, check_rounding
 from exactprob.arithmetic.foreign import rational
 from exactprob.arithmetic.formula import Enclosed
 from exactprob.arithmetic.functions import algebraic, maximum, minimum, near_one, pi, product, total
@@ -51,6 +52,7 @@ from exactprob.arithmetic.verdicts import (
 )
 
 __all__ = [
+    "DEFAULT_DIGITS",
     "DIRECTIONS",
     "MAX_EXACT_BITS",
     "RELATIONS",
@@ -68,6 +70,7 @@ __all__ = [
     "approximation",
     "binomial",
     "bound_ratio",
+    "check_rounding",
     "common_denominator",
     "coprime",
     "decimal_latex",

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from flint import arb
 from gmpy2 import mpq
@@ -24,8 +23,7 @@ MAX_FACTORS = 1_000_000
 """The most factors that a ratio of factorials is written out in."""
 
 
-@dataclass(frozen=True, slots=True)
-class LogGamma:
+class LogGamma(NamedTuple):
     """log Γ(z) for a rational z > 0."""
 
     z: Rational

@@ -22,6 +22,12 @@ Leaves: TypeAlias = Literal["opaque", "either", "exact"]
 MAX_BITS = 4096
 """Refinement stops on reaching this precision, or at four times what the digits asked for need if that is more."""
 
+FIRST_BITS = 80
+"""The precision of a first look at a value, such as for its sign."""
+
+EAGER_BITS = 1 << 14
+"""Rationals up to this size are worked out at once, and need no ball."""
+
 LEAST_BITS = 48
 """No first precision is lower, so a ball of so many bits needs no new run of a sum that has had one."""
 
@@ -73,6 +79,10 @@ class Formula:
                         formula._bits = _EXACT if formula._ball.is_exact else bits
         return self._ball
 
+    def known_rational(self) -> mpq | None:
+        """Its value, if a ball or a form has already shown that exactly."""
+        return self._ball.centre if self._bits == _EXACT else None
+
     def _enclose(self, bits: int) -> Ball:
         return self.operation(*[operand._ball for operand in self.operands])
 
@@ -80,8 +90,8 @@ class Formula:
         """The exact form, with leaves that are all opaque, exact where they can be, or all exact."""
 
         def done(formula: Formula) -> bool:
-            if formula._bits == _EXACT:
-                formula._forms[leaves] = Form.of(formula._ball.centre)
+            if (q := formula.known_rational()) is not None:
+                formula._forms[leaves] = Form.of(q)
             return leaves in formula._forms
 
         for formula in self._pending(done):

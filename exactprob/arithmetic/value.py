@@ -9,36 +9,23 @@ import sys
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, NoReturn, TypeAlias, TypeVar
+from typing import Any, NoReturn, TypeAlias
 
 from flint import arb, fmpq, fmpz
 from gmpy2 import mpq, mpz
 
 from exactprob import budget
-from exactprob.arithmetic.balls import Ball
-from exactprob.arithmetic.convert import Rational, magnitude, precision, size, to_fraction, wanting
+from exactprob.arithmetic.convert import Rational, precision, size, to_fraction
+from exactprob.arithmetic.digits import DEFAULT_DIGITS, check_rounding, sign_of, to_digits, to_places
 from exactprob.arithmetic.foreign import rational
 from exactprob.arithmetic.forms import Form
-from exactprob.arithmetic.formula import LEAST_BITS, Constant, Enclosed, Formula, Leaf
+from exactprob.arithmetic.formula import EAGER_BITS, FIRST_BITS, Constant, Enclosed, Formula, Leaf
 from exactprob.arithmetic.printing import to_sympy, written
-from exactprob.arithmetic.rounding import (
-    DIRECTIONS,
-    Direction,
-    Rounded,
-    decade,
-    decimal_latex,
-    rounded_ends,
-)
-from exactprob.errors import ExactprobError, InputError, LimitError, NotExact, OutOfReach, Undecided, quoted, unknown
+from exactprob.arithmetic.rounding import Rounded, decimal_latex
+from exactprob.errors import ExactprobError, InputError, NotExact
 
-T = TypeVar("T")
 Real: TypeAlias = "Value | Rational | Fraction"
 
-DEFAULT_DIGITS = 15
-MAX_DIGITS = 100_000
-
-_EAGER_BITS = 1 << 14
-_FIRST_BITS = 80
 _EXP = operator.methodcaller("exp")
 _FORMAT = r"(?s)(.?[<>^])?([-+ ]?)(0?)([0-9]{0,6})(?:\.([0-9]{1,9}))?([efg%]?)"
 
@@ -53,7 +40,7 @@ def _binary(operation: Callable[[Any, Any], Any], *, reflected: bool = False) ->
         a, b = left.constant, right.constant
         if b == neutral:
             return left
-        if a is not None and b is not None and size(a) + size(b) <= _EAGER_BITS:
+        if a is not None and b is not None and size(a) + size(b) <= EAGER_BITS:
             if operation is operator.truediv and not b:
                 raise InputError("division by zero")
             return Value(operation(a, b))
@@ -71,22 +58,6 @@ def _comparison(holds: Callable[[int, int], bool]) -> Callable[[Value, object], 
     return method
 
 
-def _bits_for(digits: int) -> int:
-    """The first precision to try: a multiple of 16, so that neighbouring requests share their work."""
-    return max(LEAST_BITS, -(-(digits * 10 // 3 + 24) // 16) * 16)
-
-
-def _unknown_digits(rough: Ball, bits: int, places: int) -> int:
-    """How many digits up to this place are still to be computed, judging by a ball of so many bits.
-
-    Leading zeros are not among them, nor those that an exact centre gives. Digits lost to cancellation are.
-    """
-    if rough.is_exact:
-        return 0
-    lead = magnitude(abs(rough.offset) + rough.offset.rad() * 2**bits)
-    return max(lead * 30103 // 100_000 + places, 0)
-
-
 class Value:
     """An immutable real number. Nothing is computed until digits, a comparison or an exact form is asked for.
 
@@ -102,7 +73,9 @@ class Value:
         self._formula: Formula | None = None
         self.constant: mpq | None = None
         """The value, if it is a rational that is known without any work."""
-        if isinstance(source, Formula):
+        if type(source) is int:
+            self.constant = mpq(source)
+        elif isinstance(source, Formula):
             self._formula = source
         elif isinstance(source, Value):
             self._formula, self.constant = source._formula, source.constant
@@ -142,7 +115,7 @@ class Value:
     def _function(self, operation: Callable[[Any], Any]) -> Value:
         """Like `apply`, but of a constant it is tried at once: that finds rational results and domain errors."""
         result = self.apply(operation)
-        if self.constant is not None and (ball := result.formula.ball(_FIRST_BITS)).is_exact:
+        if self.constant is not None and (ball := result.formula.ball(FIRST_BITS)).is_exact:
             return Value.of(ball.centre)
         return result
 
@@ -170,7 +143,7 @@ class Value:
             if self.constant is None or self.constant > 0:
                 return (exponent * self.log()).exp()
             return self ** (exponent.rational() if self.constant else exponent.sign())
-        if self.constant and q.denominator == 1 and size(self.constant) * abs(q) <= _EAGER_BITS:
+        if self.constant and q.denominator == 1 and size(self.constant) * abs(q) <= EAGER_BITS:
             return Value.of(self.constant ** int(q))
         return self if q == 1 else self._function(lambda x: x.power(q))
 
@@ -215,27 +188,11 @@ class Value:
         with precision(bits):
             return self.formula.ball(bits).plain()
 
-    @budget.request()
-    def _settle(self, judge: Callable[[Ball], T | None], bits: int = _FIRST_BITS) -> T | None:
-        """The first answer that `judge` gives on ever better enclosures, or None at the cap."""
-        for ball, used in self.formula.refinements(bits):
-            with precision(used):
-                if ball.is_finite() and (answer := judge(ball)) is not None:
-                    return answer
-        return None
-
-    def _undecided(self, what: str) -> Undecided:
-        ball = self.ball(_FIRST_BITS)
-        where = f"the value lies in {ball.str(20, more=True)}" if ball.is_finite() else "the value may be undefined"
-        return Undecided(f"{what} is undecided at the limit of precision, and no exact form settles it: {where}")
-
     def sign(self) -> int:
         """-1, 0 or 1, proved. Raises Undecided for a zero that no exact form shows."""
         if self.constant is not None:
             return int(self.constant > 0) - int(self.constant < 0)
-        if (sign := self._settle(Ball.sign)) is None:
-            raise self._undecided("the sign of a difference")
-        return sign
+        return sign_of(self.formula)
 
     def __bool__(self) -> bool:
         return self.sign() != 0
@@ -257,7 +214,6 @@ class Value:
         mantissa = (self * Value(10) ** operator.index(places or 0)).rounded(places=0).mantissa
         return int(mantissa) if places is None else Decimal(f"{mantissa}e{-places}")
 
-    @budget.request()
     def rounded(
         self, digits: int | None = None, *, places: int | None = None, round: str = "nearest", outer: bool = False
     ) -> Rounded:
@@ -266,68 +222,11 @@ class Value:
         With `outer`, a rounding down or up that stays undecided gives the enclosure's outer end: still a proved
         bound, but perhaps one unit further out than the correct rounding.
         """
-        direction = _checked(digits, places, round)
-        digits, places = int(digits or DEFAULT_DIGITS), None if places is None else int(places)
+        direction = check_rounding(digits, places, round)
         outer = outer and direction != "nearest"
         if places is None:
-            bits = _bits_for(digits)
-            with wanting(digits):
-                lead = self._settle(lambda ball: 0 if ball.sign() == 0 else decade(ball), bits)
-            if lead is None:
-                if outer and (end := self._outer_end(direction, bits)) is not None:
-                    return end.rounded(digits, round=direction, outer=True)
-                raise self._undecided("the first digit")
-            shift = digits - 1 - lead
-        else:
-            first_bits = _bits_for(min(places, DEFAULT_DIGITS))
-            with wanting(1):
-                rough = self._settle(lambda ball: ball, first_bits)
-            if rough is None:
-                raise self._undecided("the first digit")
-            with precision(first_bits):
-                whole = max(magnitude(rough.plain()), 0) * 3 // 10
-                unknown_digits = _unknown_digits(rough, first_bits, places)
-            if whole > MAX_DIGITS:
-                raise LimitError(f"the value is past the limit of {MAX_DIGITS} digits before the decimal point")
-            shift, bits = places, _bits_for(whole + places)
-        bounds: list[Rounded] = []
-
-        def judge(ball: Ball) -> Rounded | None:
-            if magnitude(ball.offset) > 4 * bits:
-                return None
-            lower, upper = rounded_ends(ball, digits if places is None else None, direction)
-            if (bound := upper if direction == "up" else lower) is not None:
-                bounds.append(bound)
-            return lower if lower == upper else None
-
-        scale, result = Value.of(10) ** shift, None
-        try:
-            with wanting(digits if places is None else max(min(unknown_digits, whole + places), 1)):
-                if places is not None and _bits_for(unknown_digits) < bits:
-                    ball = self.formula.ball(_bits_for(unknown_digits))
-                    with precision(bits):
-                        result = judge(ball * scale.formula.ball(bits)) if ball.is_finite() else None
-                result = result or (self * scale)._settle(judge, bits)
-        except OutOfReach:
-            if not (outer and bounds):
-                raise
-            result = None
-        if result is None:
-            if not (outer and bounds):
-                raise self._undecided("the last digit")
-            tightest = min if direction == "up" else max
-            result = tightest(bounds, key=Rounded.rational)
-        return Rounded(result.mantissa, result.exponent - shift if result.mantissa or places is not None else 0)
-
-    def _outer_end(self, direction: Direction, bits: int) -> Value | None:
-        """The tightest bound above or below that any enclosure gives, if one is finite."""
-        with precision(bits):
-            balls = [ball.plain() for ball, _ in self.formula.refinements(bits) if ball.is_finite()]
-            if not balls:
-                return None
-            end = min(ball.upper() for ball in balls) if direction == "up" else max(ball.lower() for ball in balls)
-        mantissa, exponent = end.man_exp()
-        return Value.of(2) ** exponent * mantissa if mantissa else Value.of(0)
+            return to_digits(self.formula, int(digits or DEFAULT_DIGITS), direction, outer=outer)
+        return to_places(self.formula, int(places), direction, outer=outer)
 
     def decimal(self, digits: int | None = None, *, places: int | None = None, round: str = "nearest") -> str:
         """The value correctly rounded to `digits` significant digits (15 by default) or to `places` places.
@@ -340,7 +239,7 @@ class Value:
         rounded = self.rounded(digits, places=places, round=round)
         return str(rounded) if places is None else rounded.fixed()
 
-    @budget.request()
+    @budget.as_request
     def enclosure(self, digits: int = 30) -> tuple[Fraction | Value, Fraction | Value]:
         """Decimal bounds lo <= value <= hi: Fractions, or exact Values where the exponent is past a million."""
         lo, hi = (self.rounded(digits, round=direction, outer=True) for direction in ("down", "up"))
@@ -352,7 +251,7 @@ class Value:
 
         return number(lo), number(hi)
 
-    @budget.request()
+    @budget.as_request
     def form(self) -> Form:
         """The closed form. Raises NotExact if there is none, and LimitError if it is out of reach."""
         return self.formula.closed_form()
@@ -385,7 +284,7 @@ class Value:
             return written(self.form().expanded(), latex=True)
         return decimal_latex(self.decimal(digits, places=places, round=round))
 
-    @budget.request()
+    @budget.as_request
     def __float__(self) -> float:
         """The nearest float. Rounding a decimal again can miss it, so the point between two floats is compared."""
         mantissa, exponent = self.rounded(25)
@@ -442,7 +341,7 @@ class Value:
     def _repr_latex_(self) -> str | None:
         """None has Jupyter show the `repr`, which gives the reason for a refusal."""
         try:
-            digits, ball = self.latex(), self.formula.ball(_FIRST_BITS)
+            digits, ball = self.latex(), self.formula.ball(FIRST_BITS)
         except ExactprobError:
             return None
         if ball.is_exact and size(ball.centre) <= 200:
@@ -452,16 +351,3 @@ class Value:
 
 
 _NUMBERS = (Value, int, mpq, mpz, numbers.Number, fmpz, fmpq)
-
-
-def _checked(digits: int | None, places: int | None, direction: str) -> Direction:
-    if digits is not None and places is not None:
-        raise InputError("give digits or places, not both")
-    for name, count, least in (("digits", digits, 1), ("places", places, 0)):
-        if count is not None and (not hasattr(count, "__index__") or isinstance(count, bool) or count < least):
-            raise InputError(f"{name} must be a whole number, at least {least}, not {quoted(count)}")
-        if count is not None and count > MAX_DIGITS:
-            raise LimitError(f"the number of {name} is past the limit of {MAX_DIGITS}")
-    if direction not in DIRECTIONS:
-        raise unknown("rounding", str(direction), DIRECTIONS)
-    return direction  # type: ignore[return-value]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from enum import Enum
 from typing import Any, TypeVar
 
@@ -62,13 +61,11 @@ def judge(left: Real, relation: str, right: Real) -> Verdict:
         return Verdict.UNDECIDED
 
 
-@dataclass(frozen=True, eq=False)
 class Range:
     """Proved bounds on a number. If it is `known`, both are the number itself."""
 
-    least: Value
-    most: Value
-    known: bool = False
+    def __init__(self, least: Value, most: Value, known: bool = False) -> None:
+        self.least, self.most, self.known = least, most, known
 
     @staticmethod
     def of(number: Range | Real) -> Range:

@@ -6,7 +6,7 @@ import click
 
 from exactprob.api import OPTIONS
 from exactprob.api.grids import refuse_unused_against
-from exactprob.arithmetic.value import DEFAULT_DIGITS
+from exactprob.arithmetic import DEFAULT_DIGITS
 from exactprob.cli import options
 from exactprob.cli.terminal import emit
 from exactprob.display import Tables

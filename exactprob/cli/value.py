@@ -9,8 +9,7 @@ import click
 from exactprob.api import QUERIES, sweep
 from exactprob.api.answers import Answer, Question, Style
 from exactprob.api.explaining import explanation
-from exactprob.arithmetic import strongest
-from exactprob.arithmetic.value import DEFAULT_DIGITS
+from exactprob.arithmetic import DEFAULT_DIGITS, strongest
 from exactprob.cli import options
 from exactprob.cli.columns import swept_cells, value_cell, widths_of
 from exactprob.cli.terminal import emit, tell

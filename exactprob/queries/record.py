@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from enum import Flag, auto
 from functools import cache
 from itertools import product
@@ -185,28 +185,18 @@ def query(
     return declare
 
 
-class Register(Mapping[str, Query]):
+class Register(dict[str, Query]):
     """The queries that some modules declare, by name."""
 
     def __init__(self, *modules: ModuleType) -> None:
         found = [each for module in modules for each in vars(module).values() if isinstance(each, Query)]
-        self._queries: dict[str, Query] = {}
         for each in found:
-            if self._queries.setdefault(each.name, each) is not each:
+            if self.setdefault(each.name, each) is not each:
                 raise ValueError(f"two queries are named {each.name}")
         parameters = [parameter for each in found for parameter in each.parameters]
         self.options = tuple(dict.fromkeys(parameter.name for parameter in parameters if parameter.option))
         self.binders = frozenset(each.name for each in found if any(p.unevaluated for p in each.parameters))
         """The queries within which a name may have another value."""
-
-    def __getitem__(self, name: str) -> Query:
-        return self._queries[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._queries)
-
-    def __len__(self) -> int:
-        return len(self._queries)
 
     def given(self, options: Mapping[str, object], *further: str) -> dict[str, object]:
         """The options that are not None. An unknown one is refused, in a message that also offers `further`."""

@@ -277,7 +277,7 @@ class Scope(NamedTuple):
         node = read_query(text)
         return (self.given(options) if options else self).evaluate(node)
 
-    @budget.request()
+    @budget.as_request
     def evaluate(self, node: Node) -> Value:
         """`value`, for a tree that is checked already."""
         if self.view is not View.LIMIT:
@@ -286,7 +286,7 @@ class Scope(NamedTuple):
 
         return limit_value(self, node)
 
-    @budget.request()
+    @budget.as_request
     def call(self, query: Query, positional: Sequence[object], keywords: Mapping[str, object]) -> Value:
         """One query, with arguments from Python."""
         view, definition = self._definition(query)

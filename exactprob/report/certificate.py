@@ -11,9 +11,8 @@ from typing import Any, NamedTuple
 
 from exactprob import budget
 from exactprob.api.answers import shown
-from exactprob.arithmetic import Value
+from exactprob.arithmetic import DEFAULT_DIGITS, Value
 from exactprob.arithmetic.formula import Shortcut
-from exactprob.arithmetic.value import DEFAULT_DIGITS
 from exactprob.display import Math
 from exactprob.engines import Planning
 from exactprob.errors import EmptyWindow, ExactprobError, InputError, LimitError, OutOfReach, Undecided, quoted, within
@@ -132,7 +131,7 @@ def _citation(claim: Claim, derivation: Derivation, steps: int | None) -> tuple[
     return Citation(claim, decimal, bool(doubt), long_decimal, ends, exact, *evidence), value
 
 
-@budget.request()
+@budget.as_request
 def citation(claim: Claim, horizons: Horizons, steps: int) -> tuple[Citation, Value | None]:
     """A claim's value as it is cited, and the value. `steps` is its share of `EXACT_STEPS`."""
     if claim.in_words:

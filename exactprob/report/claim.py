@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from exactprob.api import OPTIONS, Model
 from exactprob.api.answers import Style
 from exactprob.api.grids import grid_of, refuse_unused
-from exactprob.arithmetic import Value
+from exactprob.arithmetic import check_rounding
 from exactprob.engines import Planning
 from exactprob.errors import InputError, quoted, unknown, within
 from exactprob.report.keys import FLAG, NUMBER, NUMBERS, TEXT, TEXTS, WHOLE, Kind, checked, listed
@@ -155,8 +155,7 @@ def _style(keys: Mapping[str, Any], printed: object) -> Style:
     style = Style(**{key: keys[key] for key in Style._fields if key in keys})
     if style.digits is None and style.places is None and isinstance(printed, Printed) and printed.figure:
         style = style._replace(digits=printed.figure.digits, places=printed.figure.places)
-    if style != Style():
-        Value.of(0).rounded(style.digits, places=style.places, round=style.round)
+    check_rounding(style.digits, style.places, style.round)
     return style
 
 
@@ -183,10 +182,13 @@ def _check_sense(claim: Claim) -> None:
         raise InputError("it expects to be refuted, but asserts nothing: give printed, holds or trend")
 
 
-def read_claim(keys: Mapping[str, Any], models: Models, planning: Planning) -> Claim:
-    """One claim from keys that are checked, with the planning that applies where it has none of its own."""
+def read_claim(keys: Mapping[str, Any], models: Models, planning: Planning, grid: Grid | None = None) -> Claim:
+    """One claim from keys that are checked, with the planning that applies where it has none of its own.
+
+    `grid` is that of the keys, if it is read already.
+    """
     names = [models.resolve(keys), *_rivals(keys, models)]
-    grid = read_grid(keys, models.named[names[0]])
+    grid = grid or read_grid(keys, models.named[names[0]])
     query = parse(keys["query"]) if "query" in keys else None
     if isinstance(keys.get("printed"), list):
         raise InputError("printed is a list, which needs a query at as many horizons")

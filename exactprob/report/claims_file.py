@@ -115,7 +115,7 @@ def _claims(keys: Mapping[str, Any], models: Models, planning: Planning) -> Iter
         return
     grid = read_grid(keys, models.named[models.resolve(keys)])
     if len(grid) == 1 and not ("N" in keys and isinstance(keys.get("printed"), list)):
-        yield read_claim(keys, models, planning)
+        yield read_claim(keys, models, planning, grid)
         return
     if "printed" in keys and len(listed(keys["printed"])) != len(grid):
         raise InputError(f"printed must be a list with one value for each of the {len(grid)} horizons or points")

@@ -91,7 +91,7 @@ def _recomputed(claim: Claim, value: Value) -> Cell:
     return exact if exact and len(exact.text) <= _LONGEST_FORM else Number(decimal)
 
 
-@budget.request()
+@budget.as_request
 def _value(claim: Claim, horizons: Horizons, value: Value | None) -> tuple[Cell, _Finding | None]:
     """The claim's value, and the verdict on what is printed for it."""
     printed = claim.printed

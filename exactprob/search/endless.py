@@ -96,7 +96,7 @@ def _beyond(statement: Node, grid: Grid, scope_at: Callable[[Point], Scope]) -> 
     return Beyond(Verdict.UNDECIDED if doubts else Verdict.HOLDS, summary, expansions)
 
 
-@budget.request()
+@budget.as_request
 def judge_endless(tally: Tally, grid: Grid, scope_at: Callable[[Point], Scope]) -> Beyond:
     """The verdict on the whole range, from the tally of the grid's points. A later failure joins the tally."""
     if tally.verdict in (Verdict.REFUTED, Verdict.UNDECIDED):

@@ -139,7 +139,7 @@ def _ranked(link: Node, verdict: Verdict, value: Evaluator) -> Case:
     return Case(verdict, key, (*key, inf) if rounded.mantissa else key)
 
 
-@budget.request()
+@budget.as_request
 def cases_of(links: Sequence[Node], value: Evaluator, *, rank_all: bool = True) -> list[Case]:
     """Only comparisons are ranked and, unless `rank_all`, only their failures."""
     shared = cache(value)

@@ -30,6 +30,8 @@ _WHOLE_NAMES = ("N", "m")
 
 def read_horizon(source: object) -> int:
     """One N, from text or a number."""
+    if type(source) is int and 1 <= source <= MAX_HORIZON:
+        return source
     return whole(read_rational(source, "N"), "N", 1, MAX_HORIZON)
 
 
