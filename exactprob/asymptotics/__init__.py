@@ -9,7 +9,7 @@ from exactprob.asymptotics.law import AsymptoticLaw, AsymptoticModel, Family, St
 from exactprob.asymptotics.limits import Oscillation, expansions, limit
 from exactprob.asymptotics.scale import NotUniform, Order, Scale
 from exactprob.asymptotics.sequences import Varying, expand
-from exactprob.asymptotics.suprema import Supremum, supremum
+from exactprob.asymptotics.suprema import supremum
 
 __all__ = [
     "AsymptoticLaw",
@@ -25,7 +25,6 @@ __all__ = [
     "OutOfScope",
     "Scale",
     "Stretch",
-    "Supremum",
     "Unidentified",
     "Varying",
     "decide",

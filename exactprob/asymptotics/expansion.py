@@ -1,4 +1,4 @@
-"""An expansion in N whose remainder is proved for all the horizons of a scale at once.
+"""The arithmetic of expansions in N, which proves each remainder for all the horizons of a scale at once.
 
 docs/methods/asymptotics.md proves each bound.
 """
@@ -6,25 +6,24 @@ docs/methods/asymptotics.md proves each bound.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from flint import arb
 from gmpy2 import mpq
 
-from exactprob.arithmetic import Real, Value, dyadic, to_arb, total
+from exactprob.arithmetic import Real, Value, dyadic, to_arb
 from exactprob.asymptotics import elementary
+from exactprob.asymptotics.bounded_series import BoundedSeries, Remainder
 from exactprob.asymptotics.quotients import Quotient
 from exactprob.asymptotics.scale import BITS, CONSTANT, LOG, LOGLOG, NotUniform, Order, Scale
-from exactprob.asymptotics.terms import Term, Terms, collected, each, extent, norm, trimmed, value_at
+from exactprob.asymptotics.terms import Term, Terms, collected, each, extent, norm, trimmed
 from exactprob.caching import cached_property
 from exactprob.errors import LimitError, NotExact
 
 _MAX_TAYLOR_TERMS = 20
 _FLAT_TAYLOR_TERMS = 12
 """The terms of a Taylor series in a quantity that falls more slowly than any power of N, or not at all."""
-_MAX_DEGREE = 24
 _LEAST_KEPT = 6
 """A product keeps so many orders, however far below the first they are."""
 _SLIGHTLY_MORE = Order(loglog=mpq(1, 10**9))
@@ -32,18 +31,8 @@ MAX_DECAY = 1000
 """What falls faster than every power of N is bounded by a power up to this one."""
 
 
-class Remainder(NamedTuple):
-    """At most bound·order in absolute value."""
-
-    order: Order
-    bound: arb
-
-
-class Expansion:
-    """exp(exponent)·(terms + remainder), for every N of the scale and every u in [-1, 1].
-
-    The exponent is exact. It holds what grows, and what depends on u without falling. With no remainder the whole is
-    exact. The arithmetic is that of a formula's balls and forms, and raises NotUniform where a step is not proved.
+class Expansion(BoundedSeries):
+    """A series with the arithmetic of a formula's balls and forms. It raises NotUniform where a step is not proved.
 
     >>> N = Expansion.horizon(Scale(100))
     >>> gap = mpq(1, 5) - N / (N * 5 + 15)
@@ -51,28 +40,8 @@ class Expansion:
     (mpq(-1,1), 1, -1)
     """
 
-    def __init__(
-        self, scale: Scale, terms: Terms, remainders: Iterable[Remainder] = (), exponent: Terms | None = None
-    ) -> None:
-        """`terms` are by falling order. Those below a remainder's order join it."""
-        self.scale = scale
-        self.exponent: Terms = exponent or {}
-        self._summands: tuple[Expansion, ...] = ()
-        """An exact part and an exponentially small one that it is the sum of, kept in case the first cancels."""
-        parts = list(remainders)
-        self.terms = terms
-        if any(max(polynomial) > _MAX_DEGREE for polynomial in terms.values()):
-            parts += [Remainder(order, norm({j: c})) for order, j, c in each(terms) if j > _MAX_DEGREE]
-            self.terms = collected((order, j, c) for order, j, c in each(terms) if j <= _MAX_DEGREE)
-        self.remainder: Remainder | None = None
-        if parts:
-            largest = max(part.order for part in parts)
-            parts += [Remainder(order, norm(p)) for order, p in self.terms.items() if order < largest]
-            bound = sum((part.bound * scale.supremum(part.order.over(largest)) for part in parts), arb(0))
-            if not bound.is_finite():
-                raise NotUniform("a remainder has no finite bound")
-            self.terms = {order: p for order, p in self.terms.items() if order >= largest}
-            self.remainder = Remainder(largest, bound.upper())
+    _summands: tuple[Expansion, ...] = ()
+    """An exact part and an exponentially small one that it is the sum of, kept in case the first cancels."""
 
     @staticmethod
     def monomial(scale: Scale, c: Real, order: Order = CONSTANT, degree: int = 0) -> Expansion:
@@ -96,49 +65,10 @@ class Expansion:
             raise ValueError("expansions on different scales do not combine")
         return other
 
-    @property
-    def _remainders(self) -> list[Remainder]:
-        return [self.remainder] if self.remainder else []
-
-    @property
-    def is_zero(self) -> bool:
-        return not self.terms and not self.remainder
-
-    @property
-    def constant(self) -> Value | None:
-        """The value, if it plainly depends on neither N nor u."""
-        if self.exponent or self.remainder or any(term[:2] != (CONSTANT, 0) for term in each(self.terms)):
-            return None
-        return self.coefficient(CONSTANT)
-
-    @property
-    def leading_order(self) -> Order:
-        return next(iter(self.terms), self.remainder.order if self.remainder else CONSTANT)
-
-    def coefficient(self, order: Order) -> Value:
-        """At u = 0."""
-        return self.terms.get(order, {}).get(0, Value.of(0))
-
     @cached_property
     def series(self) -> Expansion:
         """The factor beside the exponential."""
         return Expansion(self.scale, self.terms, self._remainders) if self.exponent else self
-
-    def scaled_range(self, unit: Order) -> tuple[arb, arb]:
-        """Bounds below and above on series/unit."""
-        least, most = arb(0), arb(0)
-        for order, polynomial in self.terms.items():
-            low, high = extent(polynomial)
-            if order != unit:
-                size = self.scale.supremum(order.over(unit))
-                low, high = low.min(0) * size, high.max(0) * size
-            least += low
-            most += high
-        for order, bound in self._remainders:
-            radius = bound * self.scale.supremum(order.over(unit))
-            least -= radius
-            most += radius
-        return least.lower(), most.upper()
 
     def range(self) -> tuple[arb, arb]:
         """Bounds below and above on its value."""
@@ -148,11 +78,6 @@ class Expansion:
         """A bound on its absolute value."""
         least, most = self.range()
         return most.max(-least).upper()
-
-    @cached_property
-    def _size(self) -> Remainder:
-        least, most = self.scaled_range(self.leading_order)
-        return Remainder(self.leading_order, most.max(-least))
 
     def bound(self) -> Expansion:
         """Anything that is no larger in absolute value."""
@@ -173,25 +98,6 @@ class Expansion:
         order, size = self._size
         remainder = Remainder(order if size.is_zero() else order.times(_SLIGHTLY_MORE), arb(0))
         return Expansion(self.scale, {}, [remainder], self.exponent)
-
-    def sign(self) -> int | None:
-        """The sign at every horizon, if its range shows one."""
-        if self.is_zero:
-            return 0
-        least, most = self.scaled_range(self.leading_order)
-        return 1 if least > 0 else -1 if most < 0 else None
-
-    def at(self, N: int, u: Real = 0) -> tuple[Value, Value]:
-        """A centre and a radius that enclose the value at one horizon of the scale, whose offset is u."""
-        if self.scale.start is None or self.scale.start > N:
-            raise ValueError(f"the expansion says nothing about N = {N}")
-
-        def summed(terms: Terms) -> Value:
-            return total(value_at(polynomial, u) * order.at(N) for order, polynomial in terms.items())
-
-        factor = summed(self.exponent).exp()
-        radius = total(order.at(N) * dyadic(bound) for order, bound in self._remainders)
-        return summed(self.terms) * factor, radius * factor
 
     @cached_property
     def _quotient(self) -> Quotient | None:
@@ -293,10 +199,6 @@ class Expansion:
         return Expansion(self.scale, collected(products), remainders, exponent)._as_quotient(
             Quotient.times, self, other
         )
-
-    @cached_property
-    def _norms(self) -> dict[Order, arb]:
-        return {order: norm(polynomial) for order, polynomial in self.terms.items()}
 
     __radd__ = __add__
     __rmul__ = __mul__
