@@ -17,7 +17,7 @@ from exactprob.engines.planner import Admitted, largest_fitting, smaller_horizon
 from exactprob.errors import EmptyWindow, ExactprobError, InputError, LimitError, Undecided
 from exactprob.queries import Scope
 from exactprob.queries.workspace import Workspace
-from exactprob.syntax.grid import NO_NAMES, Point, horizon_of, place_of
+from exactprob.syntax.grid import NO_NAMES, Point, horizon_of, where_in_sweep
 
 
 class Style(NamedTuple):
@@ -88,7 +88,7 @@ def shown(value: Value, style: Style) -> tuple[str, Math | None, str | None]:
     end = value.rounded(style.digits, places=style.places, round=style.round, outer=True)
     side = "a lower" if style.round == "down" else "an upper"
     note = f"the outer end of the enclosure: {side} bound that is proved, though it may not be the closest one"
-    return str(end) if style.places is None else end.fixed(), exact, note
+    return end.written(style.places), exact, note
 
 
 class Question(NamedTuple):
@@ -103,13 +103,10 @@ class Question(NamedTuple):
     explain: bool = False
 
     def scope(self, point: Point, workspace: Workspace) -> Scope:
-        scope = self.model.scope._replace(planning=self.planning, workspace=workspace).let(point)
-        return scope.given({**self.options, "m": point.get("m")})
+        return self.model.scope._replace(planning=self.planning, workspace=workspace).at(point, self.options)
 
     def where(self, point: Point) -> str:
-        """A point for a message, by its swept names or else by N."""
-        place = place_of({name: point[name] for name in self.swept or ["N"] if name in point})
-        return place and f"at {place}"
+        return where_in_sweep(point, self.swept)
 
     @budget.as_request
     def answers(self, scope: Scope) -> list[Answer]:

@@ -45,6 +45,10 @@ class Rounded(NamedTuple):
         point = "." if len(digits) > 1 else ""
         return f"{self._sign}{digits[0]}{point}{digits[1:]}e{leading:+d}"
 
+    def written(self, places: int | None) -> str:
+        """As a rounding to so many places is shown or, with None, one to significant digits."""
+        return str(self) if places is None else self.fixed()
+
     def __str__(self) -> str:
         """With an exponent only below 10^-5, or where padding zeros would pass for digits."""
         plain = -4 - len(str(abs(self.mantissa))) <= self.exponent <= 0

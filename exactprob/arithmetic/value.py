@@ -88,6 +88,11 @@ class Value:
         return number if type(number) is Value else Value(number)
 
     @staticmethod
+    def of_decimal(decimal: Rounded) -> Value:
+        """Whatever its exponent."""
+        return Value.of(10) ** decimal.exponent * decimal.mantissa
+
+    @staticmethod
     def of_form(form: Form) -> Value:
         return Value(Leaf(form.ball, lambda: form))
 
@@ -236,8 +241,7 @@ class Value:
         >>> (1 - Value.of(10) ** -35000).decimal(3, round="down"), Value.of(0.045).decimal(places=2)
         ('0.999', '0.04')
         """
-        rounded = self.rounded(digits, places=places, round=round)
-        return str(rounded) if places is None else rounded.fixed()
+        return self.rounded(digits, places=places, round=round).written(places)
 
     @budget.as_request
     def enclosure(self, digits: int = 30) -> tuple[Fraction | Value, Fraction | Value]:
@@ -245,9 +249,7 @@ class Value:
         lo, hi = (self.rounded(digits, round=direction, outer=True) for direction in ("down", "up"))
 
         def number(end: Rounded) -> Fraction | Value:
-            if abs(end.exponent) > 10**6:
-                return Value.of(10) ** end.exponent * end.mantissa
-            return to_fraction(end.rational())
+            return Value.of_decimal(end) if abs(end.exponent) > 10**6 else to_fraction(end.rational())
 
         return number(lo), number(hi)
 

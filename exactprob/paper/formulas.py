@@ -10,9 +10,10 @@ from exactprob.laws import ConstraintSet
 from exactprob.paper.proofs.dirichlet import ExactMean
 from exactprob.paper.proofs.master import BEST_BAD_SET_TERM, BEST_DELTA, MASTER_BOUND, TERMS, TUNED_DELTA
 from exactprob.paper.proofs.two_letters import TwoLetters
+from exactprob.paper.queries import is_best
 from exactprob.symbolic.expressions import C0, C, Expr, N, delta, epsilon, from_tree, k, m, power
 from exactprob.symbolic.sealing import guarded, substituted, symbols, unsealed
-from exactprob.syntax import Node, read_tree
+from exactprob.syntax import read_tree
 
 MAX_POLYNOMIAL = 200
 """The largest m at which the window term is written out as a polynomial."""
@@ -43,8 +44,7 @@ class Formulary:
         if not symbols(self.m) and not (self.m.is_Integer and self.m > 0):
             raise InputError(f"the block size m must be a whole number, at least 1, not {quoted(unsealed(self.m))}")
         self.known[m] = self.m
-        radius = options.get("delta")
-        self.best = str(radius.text if isinstance(radius, Node) else radius).strip().lower() == "best"
+        self.best = is_best(options.get("delta"))
         names = {symbol.name: self.known.get(symbol, symbol) for symbol in (N, m, k, epsilon)}
         for symbol in (C, C0) if self.best else (C, C0, delta):
             if options.get(symbol.name) is not None:

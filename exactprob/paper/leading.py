@@ -12,13 +12,11 @@ from exactprob.asymptotics.eventual import EVENTUALLY, converges, exactly, infin
 from exactprob.asymptotics.terms import each
 from exactprob.errors import InputError, LimitError, Undecided
 from exactprob.paper.formulas import Formulary
-from exactprob.paper.proofs.master import TERMS
+from exactprob.paper.proofs.master import CONSTANTS, TERMS
 from exactprob.symbolic.expressions import C0, C, Expr, N
 from exactprob.symbolic.sealing import unsealed
 from exactprob.syntax import parse
 from exactprob.syntax.sympy_text import sympy_text
-
-_CONSTANTS = {"bad_set_term": C, "transfer_term": C0}
 
 
 class _Term(NamedTuple):
@@ -76,7 +74,7 @@ def leading_orders(model: Formulary) -> dict[str, Expr | None]:
     """For ε, δ, each term and the bound, a simple term whose ratio to it tends to 1, or None where none is found."""
 
     def term(name: str) -> _Term:
-        return _term(model.term(name), _CONSTANTS.get(name)) if name in TERMS else _term(model.definition(name))
+        return _term(model.term(name), CONSTANTS.get(name)) if name in TERMS else _term(model.definition(name))
 
     def order(name: str) -> Expr | None:
         try:

@@ -18,7 +18,7 @@ from exactprob.queries.distances import vanishing
 from exactprob.queries.parameters import BLOCK_SIZE
 from exactprob.queries.record import Parameter
 from exactprob.queries.scope import unidentified
-from exactprob.syntax import Node, read_real
+from exactprob.syntax import read_real, text_of
 from exactprob.syntax.names import names_in
 
 if TYPE_CHECKING:
@@ -37,16 +37,17 @@ class _Choice(NamedTuple):
     kind: type
     """Part of a cache's key: Python calls 0.1 and Fraction(0.1) equal, and they are read differently."""
 
-    @property
-    def is_best(self) -> bool:
-        text = self.source.text if isinstance(self.source, Node) else self.source
-        return isinstance(text, str) and text.strip().lower() == "best"
+
+def is_best(delta: object) -> bool:
+    """Whether the user asks for the δ that minimises the bound."""
+    text = text_of(delta)
+    return isinstance(text, str) and text.strip().lower() == "best"
 
 
 def _choice(scope: Scope, source: object) -> _Choice | None:
     if source is None:
         return None
-    if "k" in scope.names and "k" in names_in(str(getattr(source, "text", source))):
+    if "k" in scope.names and "k" in names_in(str(text_of(source))):
         raise InputError("the name k clashes with the number of letters, which is what k means in delta, C and C0")
     return _Choice(scope.bound(source, but=("N", "m")), type(source))
 
@@ -78,7 +79,7 @@ def _new_terms(law: ConditionedLaw | AsymptoticLaw, m: int | None, *choices: _Ch
     delta, C, C0 = choices
     chosen = Choices(
         m,
-        "best" if delta and delta.is_best else read(delta, "the split radius delta"),
+        "best" if delta and is_best(delta.source) else read(delta, "the split radius delta"),
         read(C, "the constant C"),
         read(C0, "the constant C0", zero=True),
     )

@@ -14,8 +14,8 @@ from exactprob.model import Linear
 from exactprob.paper.formulas import BOUND, SYMBOLS, Formulary
 from exactprob.paper.leading import leading_orders
 from exactprob.paper.proofs.dirichlet import on_lattice
-from exactprob.paper.proofs.master import TERMS, TUNED_DELTA
-from exactprob.symbolic.expressions import C0, C, Expr, N, delta, k, m, shown
+from exactprob.paper.proofs.master import CONSTANTS, TERMS, TUNED_DELTA
+from exactprob.symbolic.expressions import Expr, N, delta, k, m, shown
 from exactprob.symbolic.sealing import unsealed
 
 Query: TypeAlias = Callable[..., Value]
@@ -26,8 +26,6 @@ _LONGEST, _LONGEST_TERM = 400, 83
 
 _SHORT_DEGREE = 6
 """Past this, the exact forms of the proof's own constants fill pages, so they are not tried."""
-
-_CONSTANTS = {"bad_set_term": C, "transfer_term": C0}
 
 
 def _fitted(cell: Math) -> Cell:
@@ -82,7 +80,7 @@ def _exact_forms(model: Formulary, options: Mapping[str, object], horizon: int, 
     cells: dict[str, Cell] = {}
     for name in (*SYMBOLS, *TERMS):
         own = name in ("C", "C0") and options[name] is None and value(name, **options).constant is None
-        constant = _CONSTANTS.get(name)
+        constant = CONSTANTS.get(name)
         if model.best and name in ("delta", "good_set_term", "bad_set_term"):
             cells[name] = "no closed form but that of the formula, in Lambert's W"
         elif options["delta"] is None and name in ("delta", "good_set_term"):

@@ -12,7 +12,7 @@ from exactprob.model.events import All
 from exactprob.model.language import check_words, is_statistic
 from exactprob.queries.record import Draws, Parameter, View
 from exactprob.queries.scope import MAX_BLOCK, Scope
-from exactprob.syntax import Node, read_items, read_tree
+from exactprob.syntax import Node, read_items, read_tree, text_of
 
 
 class Unevaluated(NamedTuple):
@@ -41,7 +41,7 @@ def _block(scope: Scope, sources: Sequence[object]) -> Block:
 
 def _function(scope: Scope, source: object) -> tuple[mpq, ...]:
     """Its value at each letter. A Gaussian model has no letters, and takes only x itself."""
-    if scope.draws is Draws.GAUSSIAN and (source.text if isinstance(source, Node) else source) == "x":
+    if scope.draws is Draws.GAUSSIAN and text_of(source) == "x":
         return ()
     return read_function(source, scope.constraint_set().setting.alphabet)
 

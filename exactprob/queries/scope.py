@@ -22,7 +22,18 @@ from exactprob.model.language import check_spelling, is_statistic
 from exactprob.queries.record import Definition, Draws, Parameter, Query, Register, View, signature
 from exactprob.queries.template import WORDS, Instance, OneHorizon, Template
 from exactprob.queries.workspace import Workspace
-from exactprob.syntax import FUNCTIONS, Node, evaluate, parse, read_horizon, read_rational, read_real, read_tree, whole
+from exactprob.syntax import (
+    FUNCTIONS,
+    Node,
+    evaluate,
+    parse,
+    read_horizon,
+    read_rational,
+    read_real,
+    read_tree,
+    text_of,
+    whole,
+)
 from exactprob.syntax.grid import NO_NAMES, Point, expanded, reached
 from exactprob.syntax.names import names_in, unbound
 from exactprob.syntax.ranges import Assigned, Values
@@ -149,6 +160,10 @@ class Scope(NamedTuple):
             scope.block_size(sizes.definition)
         return scope.let({"m": sizes.definition})
 
+    def at(self, point: Point, options: Mapping[str, object]) -> Scope:
+        """At a point of a grid, which holds any block size, with the other options."""
+        return self.let(point).given({**options, "m": point.get("m")})
+
     def without_N(self) -> Scope:
         names = {name: value for name, value in self.names.items() if name != "N"}
         return self._replace(view=View.MODEL, names=names, N=None, sigma=False)
@@ -231,11 +246,15 @@ class Scope(NamedTuple):
         """These names, and those that their values use."""
         return reached(names, {name: names_in(value) for name, value in self.names.items() if isinstance(value, str)})
 
+    def option_names(self) -> set[str]:
+        """The names that the options use."""
+        return {name for option in self.options.values() for name in names_in(str(text_of(option)))}
+
     def bound(self, source: Any, *, but: Iterable[str] = ()) -> Any:
         """Text, a tree or a list of them with the names put in. A query within keeps its names until it runs."""
         if isinstance(source, list | tuple) and not isinstance(source, Node):
             return type(source)(self.bound(item, but=but) for item in source)
-        text = source.text if isinstance(source, Node) else source
+        text = text_of(source)
         if not isinstance(text, str) or not names_in(text):
             return source
         names = {name: self.names[name] for name in self.names.keys() - {*but} - self.template.letters}

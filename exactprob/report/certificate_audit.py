@@ -60,7 +60,7 @@ def _digit_faults(record: Mapping[str, Any], claim: Claim, value: Value) -> Iter
     loose = record.get("bound", False) and side != "nearest"
     derived, figure = value.rounded(digits, places=places, round=side, outer=loose), Figure.read(stored)
     if not (figure and figure.number == derived) and not (loose and _is_bound(stored, value, side)):
-        yield f"the digits are {derived if places is None else derived.fixed()}, not {quoted(stored)}"
+        yield f"the digits are {derived.written(places)}, not {quoted(stored)}"
     ends = record["enclosure"]
     if len(ends) != 2 or not (_is_bound(ends[0], value, "down") and _is_bound(ends[1], value, "up")):
         yield "the enclosure does not hold the value"

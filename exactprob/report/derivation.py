@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from exactprob.api import QUERIES, Horizon, Model
 from exactprob.arithmetic import Value
 from exactprob.engines import Planning
-from exactprob.paper.queries import rests_on_C
+from exactprob.paper.queries import is_best, rests_on_C
 from exactprob.queries import Scope
 from exactprob.report.claim import Claim
 from exactprob.report.regimes import words_of
@@ -38,8 +38,7 @@ class Derivation:
 
     def __init__(self, claim: Claim, horizons: Horizons = new_horizon, point: Point | None = None) -> None:
         self.claim, self.point = claim, claim.grid[0] if point is None else point
-        scope = horizons(claim.models[0], horizon_of(self.point), claim.planning).let(self.point)
-        self.scope = scope.given({**claim.options, "m": self.point.get("m")})
+        self.scope = horizons(claim.models[0], horizon_of(self.point), claim.planning).at(self.point, claim.options)
 
     def value(self, node: Node | None = None) -> Value:
         """The value of an expression, by default the claim's query."""
@@ -69,7 +68,7 @@ class Derivation:
         if self._has_searches():
             return False  # they work at other points too, where one stored type would give no C
         names = {node.head for expression in self.claim.expressions for node in expression.walk()}
-        tuned = "best" in names or self.claim.keys.get("delta", "").strip().lower() == "best"
+        tuned = "best" in names or is_best(self.claim.keys.get("delta"))
         return bool(self.scope.N) and "C" not in self.claim.keys and rests_on_C(names, best_delta=tuned)
 
     def witness(self) -> dict[str, Any] | None:

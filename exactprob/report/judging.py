@@ -19,7 +19,7 @@ from exactprob.report.printed import Figure, Printed
 from exactprob.report.regimes import words_verdict
 from exactprob.search.endless import judge_endless
 from exactprob.search.statements import Tally, about, cases_of, facts_of, links_of
-from exactprob.syntax.grid import Point, place_of
+from exactprob.syntax.grid import Point, where_in_sweep
 
 _LONGEST_FORM = 40
 """The most characters of an exact form that an audit shows in place of the decimal."""
@@ -66,8 +66,7 @@ class _Finding(NamedTuple):
 
 
 def _at(claim: Claim, point: Point) -> str:
-    place = place_of({name: point[name] for name in claim.grid.swept or ["N"] if name in point})
-    return place and f" at {place}"
+    return f" {where_in_sweep(point, claim.grid.swept)}".rstrip()
 
 
 def _explanation(claim: Claim, figure: Figure, value: Value) -> str:
@@ -78,7 +77,7 @@ def _explanation(claim: Claim, figure: Figure, value: Value) -> str:
     with suppress(ExactprobError):
         if figure.rounding(Derivation(claim, open_horizon).value()) == figure.number:
             causes.append("it is the value for an open window, which leaves out the types on its edges")
-    right = figure.written(figure.rounding(value))
+    right = figure.rounding(value).written(figure.places)
     return "; ".join([f"the correct rounding is {right}, not {claim.keys['printed']}", *causes])
 
 
@@ -86,7 +85,7 @@ def _recomputed(claim: Claim, value: Value) -> Cell:
     """Beside a printed decimal, three digits more; otherwise the value as it would be cited."""
     if isinstance(claim.printed, Printed) and (figure := claim.printed.figure):
         with suppress(Undecided, LimitError):
-            return Number(figure.written(figure.rounding(value, more=3)))
+            return Number(figure.rounding(value, more=3).written(figure.places))
     decimal, exact, _ = shown(value, claim.style)
     return exact if exact and len(exact.text) <= _LONGEST_FORM else Number(decimal)
 

@@ -46,7 +46,7 @@ class Figure(NamedTuple):
 
     @property
     def value(self) -> Value:
-        return _value(self.number)
+        return Value.of_decimal(self.number)
 
     def rounding(self, value: Value, direction: str = "nearest", *, more: int = 0) -> Rounded:
         """The value rounded as far as this figure goes, or `more` digits further."""
@@ -54,25 +54,18 @@ class Figure(NamedTuple):
             return value.rounded((self.digits or 0) + more, round=direction)
         return value.rounded(places=self.places + more, round=direction)
 
-    def written(self, number: Rounded) -> str:
-        return str(number) if self.places is None else number.fixed()
-
     def slip(self, value: Value) -> str | None:
         """The slip in rounding that gives this figure for the value, if one does."""
         if self.number == self.rounding(-value):
             return "it has the wrong sign"
         if self.number == self.rounding(value, "down" if value > 0 else "up"):
             return "it is truncated instead of rounded"
-        if abs(self.value - _value(self.rounding(value))) <= _value(Rounded(mpz(1), self.number.exponent)):
+        if abs(self.value - Value.of_decimal(self.rounding(value))) <= Value.of(10) ** self.number.exponent:
             return "it is off by one in the last place"
         digits = len(str(abs(self.number.mantissa)).rstrip("0"))
-        if self.places == 0 and digits and _value(coarse := value.rounded(digits)) == self.value:
+        if self.places == 0 and digits and Value.of_decimal(coarse := value.rounded(digits)) == self.value:
             return f"it is right only as {coarse}, without the zeros that pad it"
         return None
-
-
-def _value(number: Rounded) -> Value:
-    return Value.of(10) ** number.exponent * number.mantissa
 
 
 class Printed(NamedTuple):

@@ -4,7 +4,7 @@ from gmpy2 import mpq
 
 from exactprob.arithmetic import Value
 from exactprob.search.curves import Curve
-from exactprob.search.dependence import family_of
+from exactprob.search.dependence import prior_family
 from exactprob.special.distributions import beta_quantile
 from exactprob.syntax import Node
 
@@ -14,7 +14,7 @@ def tail_root(curve: Curve, equation: Node) -> Value | None:
 
     At least k of N draws are heads if and only if the k-th least of N uniform numbers is below p.
     """
-    family, arguments = family_of(curve.scope)
+    family, arguments = prior_family(curve.scope)
     level, *others = [side for side in equation.args if side.text != "prob"] or [equation]
     if others or family != "bernoulli" or [arg.text for arg in arguments] != [curve.name]:
         return None

@@ -20,7 +20,7 @@ from exactprob.caching import cached_property
 from exactprob.errors import EmptyWindow, InputError, Undecided
 from exactprob.queries import Scope
 from exactprob.queries.record import Draws
-from exactprob.search.dependence import Dependence, family_of, is_random
+from exactprob.search.dependence import Dependence, is_random, prior_family
 from exactprob.search.jets import Jet, Jets, rough, unenclosed
 from exactprob.search.statements import links_of
 from exactprob.search.trends import direction_of
@@ -217,7 +217,7 @@ class Curve:
         """That of a fixed event's chance. A posterior mean needs one draw more than N."""
         if self.draws:
             return probability_jet(chance, self._weights, self.draws, lo, hi)
-        if family_of(self.scope)[0] in ("beta", "dirichlet") and self.scope.N:
+        if prior_family(self.scope)[0] in ("beta", "dirichlet") and self.scope.N:
             return polya_jet(chance, [self._jet(tree, lo, hi) for tree in self._weight_trees], self.scope.N + 1, lo, hi)
         if not self._mixture_trees:
             raise unenclosed(query)
@@ -238,7 +238,7 @@ class Curve:
     @cached_property
     def _rate_is_convex(self) -> bool:
         """It is jointly convex in one baseline and the levels of plain constraints, so these must be affine."""
-        dependence, (family, _) = self.dependence, family_of(self.scope)
+        dependence, (family, _) = self.dependence, prior_family(self.scope)
         if not family or dependence.moves_observed or dependence.moves_N or self.scope.draws is not Draws.LETTERS:
             return False
         if dependence.moves_prior and family not in ("bernoulli", "categorical"):
@@ -265,7 +265,7 @@ class Curve:
     @cached_property
     def draws(self) -> int | None:
         """The number of independent draws, if the name changes their weights and nothing else."""
-        dependence, (family, arguments) = self.dependence, family_of(self.scope)
+        dependence, (family, arguments) = self.dependence, prior_family(self.scope)
         if family not in ("bernoulli", "binomial", "categorical", "proportional") or not self.scope.N:
             return None
         if self._moves_event:
@@ -277,7 +277,7 @@ class Curve:
     @cached_property
     def _weight_trees(self) -> list[Node]:
         """A weight that is always 0 is left out."""
-        family, arguments = family_of(self.scope)
+        family, arguments = prior_family(self.scope)
         if family in ("bernoulli", "binomial"):
             arguments = arguments[-1], parse(f"1 - ({arguments[-1].text})")
         trees = map(self.dependence.reduced, arguments)
@@ -285,7 +285,7 @@ class Curve:
 
     def _weights(self, lo: mpq, hi: mpq) -> Sequence[Jet]:
         jets = [self._jet(tree, lo, hi) for tree in self._weight_trees]
-        if family_of(self.scope)[0] in ("bernoulli", "binomial"):
+        if prior_family(self.scope)[0] in ("bernoulli", "binomial"):
             return jets
         scale = Jets().total(jets).reciprocal()
         return [jet * scale for jet in jets]

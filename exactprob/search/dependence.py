@@ -67,9 +67,7 @@ class Dependence:
 
     @cached_property
     def _moves_queries(self) -> bool:
-        options = self.scope.options
-        used = (name for option in options.values() for name in names_in(str(getattr(option, "text", option))))
-        return self.moves_law or self.reaches([*options, *used])
+        return self.moves_law or self.reaches([*self.scope.options, *self.scope.option_names()])
 
     def definition(self, node: Node) -> Node | None:
         """The expression that a name stands for, if it stands for one."""
@@ -126,7 +124,7 @@ def is_random(node: Node) -> bool:
     return any(map(is_statistic, outermost(node)))
 
 
-def family_of(scope: Scope) -> tuple[str, tuple[Node, ...]]:
+def prior_family(scope: Scope) -> tuple[str, tuple[Node, ...]]:
     """The family and the arguments of a prior that is no mixture. Any other has the family ""."""
     if not isinstance(text := scope.template.prior, str) or (prior := parse(text)).kind != "call":
         return "", ()
@@ -136,7 +134,6 @@ def family_of(scope: Scope) -> tuple[str, tuple[Node, ...]]:
 
 def check_used(scope: Scope, name: str, node: Node) -> None:
     """Refuse a name that would change nothing."""
-    options = (str(getattr(option, "text", option)) for option in scope.options.values())
-    used = scope.reached({*scope.template.names, "N"}.union(*map(names_in, [node.text, *options])))
+    used = scope.reached({"N", *scope.template.names, *scope.option_names(), *names_in(node.text)})
     if name not in (*used, *scope.register.options):
         raise InputError(f"the name {name} is unused: neither the model nor {node.text} has it")

@@ -20,7 +20,7 @@ from exactprob.model.degrees import is_extreme
 from exactprob.model.language import outermost
 from exactprob.queries import Scope
 from exactprob.queries.record import Draws
-from exactprob.search.dependence import Dependence, family_of
+from exactprob.search.dependence import Dependence, prior_family
 from exactprob.syntax import Algebra, Node, fold, parse, read_tree
 from exactprob.syntax.names import names_in
 from exactprob.syntax.ranges import Assigned
@@ -182,7 +182,7 @@ class _LastingTrends(_Trends):
 
     def _check_prior(self) -> None:
         """A probability must not rise towards 1, an urn must not shrink, and nothing may fall below 0."""
-        family, arguments = family_of(self.dependence.scope)
+        family, arguments = prior_family(self.dependence.scope)
         for direction, sign, *_ in map(self.of, arguments):
             if direction > 0 and family in ("bernoulli", "binomial", "categorical"):
                 raise _Unproved
@@ -205,7 +205,7 @@ class _Coupling:
 
     def _drift(self) -> int:
         """1 if each draw moves, if at all, to a later letter, and -1 if to an earlier one."""
-        family, arguments = family_of(self.scope)
+        family, arguments = prior_family(self.scope)
         trends = [self.outer.of(argument).direction for argument in arguments]
         # A coin's first argument belongs to its heads, and that of any other family to the first letter.
         first = 1 if self.scope.constraint_set().setting.prior.components[0].heads == 1 else -1

@@ -10,6 +10,7 @@ from exactprob.syntax.evaluate import (
     read_rational,
     read_real,
     read_tree,
+    text_of,
     whole,
 )
 from exactprob.syntax.files import check_keys, read_text, read_toml
@@ -40,5 +41,6 @@ __all__ = [
     "read_toml",
     "read_tree",
     "refuse_decimal_commas",
+    "text_of",
     "whole",
 ]

@@ -49,6 +49,11 @@ def evaluate(
     return fold(node, _Values(), names, resolve, known)
 
 
+def text_of(source: object) -> object:
+    """A tree as the text that it was read from. Anything else stays as it is."""
+    return source.text if isinstance(source, Node) else source
+
+
 def read_tree(source: object) -> Node | None:
     """The tree of text, or of a sympy expression that is more than a number. None for anything else."""
     if isinstance(source, Node):

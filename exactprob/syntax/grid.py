@@ -220,6 +220,16 @@ def place_of(point: Point) -> str:
     return ", ".join(f"{name} = {written(value)}" for name, value in point.items())
 
 
+def where_in_sweep(point: Point, swept: Sequence[str]) -> str:
+    """A point for a message, by its swept names or else by N.
+
+    >>> where_in_sweep({"N": 5, "t": 2}, ["t"]), where_in_sweep({"N": 5, "t": 2}, []), where_in_sweep({}, [])
+    ('at t = 2', 'at N = 5', '')
+    """
+    place = place_of({name: point[name] for name in swept or ["N"] if name in point})
+    return place and f"at {place}"
+
+
 def read_horizons(source: object) -> list[int]:
     """The horizons of a number, of text, or of any iterable of those, in the order given.
 

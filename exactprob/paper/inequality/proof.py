@@ -2,11 +2,23 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from exactprob.arithmetic import Number, Range, Value, Verdict, judge, judge_bound, maximum, minimum, unless_vacuous
+from exactprob.arithmetic import (
+    Number,
+    Range,
+    Value,
+    Verdict,
+    first_greatest,
+    judge,
+    judge_bound,
+    maximum,
+    minimum,
+    unless_vacuous,
+)
 from exactprob.caching import cached_property
 from exactprob.errors import LimitError, Undecided
 from exactprob.model import Linear
@@ -167,12 +179,7 @@ class Proof:
     @cached_property
     def dominant(self) -> str:
         """The query for the largest term of (19), or the first of those that tie."""
-        terms = self.terms
-        name, largest = "good_set_term", terms.good_set_term
-        for other, term in ("bad_set_term", terms.bad_set_term), ("transfer_term", terms.transfer_term):
-            if judge(term, ">", largest).holds:
-                name, largest = other, term
-        return name
+        return first_greatest(("good_set_term", "bad_set_term", "transfer_term"), partial(getattr, self.terms))
 
     @cached_property
     def hypotheses(self) -> list[Hypothesis]:

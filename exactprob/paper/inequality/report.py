@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from flint import arb
 
-from exactprob.arithmetic import Range, Value, Verdict
+from exactprob.arithmetic import Range, Value, Verdict, check_rounding
 from exactprob.display import Cell, Number, Report, Table
 from exactprob.errors import LimitError, Undecided
 from exactprob.paper import DIGITS
@@ -80,8 +80,7 @@ class Check(Proof, Report):
     """The master inequality and each step of its proof at one N. See `conclusion`, `steps` and `hypotheses`."""
 
     def __init__(self, terms: Terms, digits: int = DIGITS, *, thorough: bool = True) -> None:
-        if digits != DIGITS:
-            Value.of(1).decimal(digits)  # refuses bad digits before any work
+        check_rounding(digits)
         super().__init__(terms, thorough=thorough)
         self.digits = digits
 

@@ -14,6 +14,8 @@ TERMS = {
     "bad_set_term": _HEIGHT * exp(-2 * N * delta**2),
     "transfer_term": C0 * m * epsilon,
 }
+CONSTANTS = {"bad_set_term": C, "transfer_term": C0}
+"""The constant of which a term is a multiple."""
 MASTER_BOUND = sympy.Add(*TERMS.values())
 
 TUNED_DELTA = sqrt((k + 1) * log(N + 1) / N)
