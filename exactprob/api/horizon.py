@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from exactprob.api.explaining import explanation
 from exactprob.api.formulas import formula
-from exactprob.api.limit import Limit
+from exactprob.api.limit import Conditioned
 from exactprob.api.methods import HorizonQueries
 from exactprob.api.register import QUERIES
 from exactprob.arithmetic import Value, to_fraction
 from exactprob.display import Table
 from exactprob.engines import Planning
-from exactprob.laws import BlockLaw, ConditionedLaw
+from exactprob.laws import ConditionedLaw
 from exactprob.model import GaussianSetting, Setting
 from exactprob.paper import DIGITS
 from exactprob.paper import queries as paper
@@ -23,7 +23,6 @@ from exactprob.syntax import Node
 from exactprob.syntax.grid import Point
 
 if TYPE_CHECKING:
-    from exactprob.limits import Regime
     from exactprob.limits.gaussian import GaussianLaw
     from exactprob.paper.inequality import Check, Witness
     from exactprob.paper.terms_report import TermsReport
@@ -33,7 +32,7 @@ def _unpickled(keys: Mapping[str, Any], names: Point, planning: Planning) -> Hor
     return Horizon(Scope.of(QUERIES, **keys).afresh(planning).let(names))
 
 
-class Horizon(HorizonQueries):
+class Horizon(Conditioned, HorizonQueries):
     """A model at one N, from `model.at(N)`. Each query is a method, and `value(text)` combines them.
 
     `delta` is a number, an expression in N, m, k and epsilon, or "best". `C` and `C0` are the user's constants.
@@ -41,8 +40,8 @@ class Horizon(HorizonQueries):
 
     def __init__(self, scope: Scope) -> None:
         assert scope.N is not None
-        self.scope, self.N = scope, scope.N
-        scope.check_view()
+        super().__init__(scope)
+        self.N = scope.N
 
     @property
     def setting(self) -> Setting | GaussianSetting:
@@ -55,10 +54,6 @@ class Horizon(HorizonQueries):
     def value(self, text: str | Node, **options: object) -> Value:
         """Queries combined with arithmetic, such as "m*(m-1)/(2*N) / tv_split". Options are m, delta, C and C0."""
         return self.scope.value(text, options)
-
-    def block_law(self, m: object) -> BlockLaw:
-        """The law of the counts in m draws, given the window."""
-        return self.scope.block_law(m)
 
     def types(self) -> Iterator[tuple[tuple[int, ...], Fraction | Value]]:
         """Each possible type in the window, as counts in the order of the alphabet, with its prior probability.
@@ -73,14 +68,6 @@ class Horizon(HorizonQueries):
     def explain(self) -> Table:
         """The integer window, and each engine that has run at this horizon with its estimated cost."""
         return explanation(self.scope)
-
-    def limit(self, *, sigma: bool = False) -> Limit:
-        """The limit as N grows. With `sigma`, the σ-reweighted law, which §6.2 rejects, stands in its place."""
-        return Limit(self.scope.limit(sigma=sigma))
-
-    def regime(self) -> Regime:
-        """Proposition 2 for this model: I★, whether the projection acts, and whether the limit is random."""
-        return self.limit().regime()
 
     def formula(self, text: str, *, in_N: bool = False, **options: object) -> Any:
         """Queries combined with arithmetic, as a sympy expression: see `Model.formula`. N stays a symbol."""

@@ -1,4 +1,4 @@
-"""A model as N grows."""
+"""A model as N grows, and what a horizon shares with it."""
 
 from __future__ import annotations
 
@@ -15,18 +15,12 @@ if TYPE_CHECKING:
     from exactprob.limits import Regime
 
 
-class Limit(LimitQueries):
-    """A model as N grows, from `model.limit()`. Each method gives the limit of the horizon's query of that name."""
-
-    N = None
+class Conditioned:
+    """What a model offers both at one N and as N grows, beside its queries."""
 
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         scope.check_view()
-
-    def value(self, text: str | Node, **options: object) -> Value:
-        """The limit of queries combined with arithmetic, such as "sqrt(N)*prob" or "-log(prob)/N"."""
-        return self.scope.value(text, options)
 
     def block_law(self, m: object) -> BlockLaw:
         """The law of the counts in m draws, given the window."""
@@ -42,6 +36,16 @@ class Limit(LimitQueries):
 
         law = self.scope.limit().law
         return law.regime() if self.scope.draws is Draws.GAUSSIAN else regime(law)
+
+
+class Limit(Conditioned, LimitQueries):
+    """A model as N grows, from `model.limit()`. Each method gives the limit of the horizon's query of that name."""
+
+    N = None
+
+    def value(self, text: str | Node, **options: object) -> Value:
+        """The limit of queries combined with arithmetic, such as "sqrt(N)*prob" or "-log(prob)/N"."""
+        return self.scope.value(text, options)
 
     def __repr__(self) -> str:
         sigma = self.scope.draws is Draws.LETTERS and self.scope.law.sigma

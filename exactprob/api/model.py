@@ -12,7 +12,7 @@ from exactprob.api.limit import Limit
 from exactprob.api.methods import ModelQueries
 from exactprob.api.model_keys import model_keys
 from exactprob.api.register import QUERIES
-from exactprob.arithmetic import Value
+from exactprob.arithmetic import DEFAULT_DIGITS, Value
 from exactprob.engines import DEFAULT_MAX_COST, Planning
 from exactprob.errors import InputError, quoted
 from exactprob.model import GaussianSetting, Prior, Setting
@@ -127,7 +127,7 @@ class Model(ModelQueries):
         """The limit as N grows. With `sigma`, the σ-reweighted law, which §6.2 rejects, stands in its place."""
         return Limit(self._unswept().limit(sigma=sigma))
 
-    def series(self, query: str, order: object = 2, *, digits: int = 15, **options: object) -> Series:
+    def series(self, query: str, order: object = 2, *, digits: int = DEFAULT_DIGITS, **options: object) -> Series:
         """The expansion in N, to `order` powers of N below its leading term. Options are m, delta, C and C0.
 
         >>> Model("Dirichlet(1, 1, 1)", "mean(x) = 2.2").series("posterior_mean(3)").coefficient(-1).exact()
