@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
-from operator import add, mul, truediv
+from operator import mul, truediv
 
 from flint import arb
 from gmpy2 import mpq
@@ -120,9 +120,6 @@ class _Expansions(Algebra[Expansion]):
 
     def constant(self, value: Value) -> Expansion:
         return Expansion.monomial(self.scale, value)
-
-    def total(self, terms: Sequence[Expansion]) -> Expansion:
-        return reduce(add, terms)
 
     def quotient(self, top: Sequence[Expansion], bottom: Sequence[Expansion]) -> Expansion:
         return reduce(truediv, bottom, reduce(mul, top))

@@ -17,9 +17,9 @@ def audit_claims(file: ClaimsFile, judge: Callable[[Claim, Horizons], Outcome] =
     horizons, claims = shared_horizons(), file.every_claim
     outcomes = iter([judge(claim, horizons) for claim in track(claims, len(claims), "claims")])
     parts = []
-    for grid in file.grids:
-        title = f"{grid.name}: {grid.caption}" if grid.caption else grid.name
-        parts.append(Part(title, "printed", [*islice(outcomes, len(grid.cells))], grid))
+    for sheet in file.sheets:
+        title = f"{sheet.name}: {sheet.caption}" if sheet.caption else sheet.name
+        parts.append(Part(title, "printed", [*islice(outcomes, len(sheet.cells))], sheet))
     return Audit(file.title, [*parts, Part("Claims" if parts else "", "stated", [*outcomes])], file.unchecked)
 
 

@@ -101,15 +101,15 @@ def _text(lines: Iterable[str]) -> bytes:
     return "".join(f"{line}\n" for line in lines).encode()
 
 
-def _table_files(grid: Sheet, citations: Mapping[str, Citation]) -> dict[str, bytes]:
-    table = grid.table(_cell(citations[cell.name]) for cell in grid.cells)
-    records = [_record(row.name, column.name, citations[cell.name]) for row, column, cell in grid.places()]
-    about = {"name": grid.name, "caption": grid.caption, "models": certificate.resolved_models(grid.cells)}
+def _table_files(sheet: Sheet, citations: Mapping[str, Citation]) -> dict[str, bytes]:
+    table = sheet.table(_cell(citations[cell.name]) for cell in sheet.cells)
+    records = [_record(row.name, column.name, citations[cell.name]) for row, column, cell in sheet.places()]
+    about = {"name": sheet.name, "caption": sheet.caption, "models": certificate.resolved_models(sheet.cells)}
     data = json.dumps(about | {"cells": records}, indent=2, ensure_ascii=False)
-    files = {f"{grid.name}.{suffix}": _text(table.lines(format)) for suffix, format in _FORMATS.items()}
-    if grid.bare:
-        files[f"{grid.name}.tex"] = _text(Table(table.columns, table.rows).lines("latex"))
-    return files | {f"{grid.name}.json": _text([data])}
+    files = {f"{sheet.name}.{suffix}": _text(table.lines(format)) for suffix, format in _FORMATS.items()}
+    if sheet.bare:
+        files[f"{sheet.name}.tex"] = _text(Table(table.columns, table.rows).lines("latex"))
+    return files | {f"{sheet.name}.json": _text([data])}
 
 
 def _audited(file: ClaimsFile) -> tuple[Audit, dict[str, Citation]]:
@@ -140,8 +140,8 @@ def _audited(file: ClaimsFile) -> tuple[Audit, dict[str, Citation]]:
 
 def _files(file: ClaimsFile, citations: Mapping[str, Citation]) -> dict[str, bytes]:
     files = {_MACROS: _text(macros(citations.values()))}
-    for grid in file.grids:
-        files |= _table_files(grid, citations)
+    for sheet in file.sheets:
+        files |= _table_files(sheet, citations)
     return files | {certificate.NAME: certificate.certificate_text(file, [*citations.values()], files).encode()}
 
 

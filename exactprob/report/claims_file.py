@@ -81,13 +81,13 @@ class Sheet(NamedTuple):
 
 class ClaimsFile(NamedTuple):
     title: str
-    grids: Sequence[Sheet]
+    sheets: Sequence[Sheet]
     claims: Sequence[Claim]
     unchecked: Sequence[Mapping[str, Any]]
 
     @property
     def every_claim(self) -> list[Claim]:
-        return [*(cell for grid in self.grids for cell in grid.cells), *self.claims]
+        return [*(cell for sheet in self.sheets for cell in sheet.cells), *self.claims]
 
 
 def _too_many() -> LimitError:
@@ -236,7 +236,7 @@ def _placement(keys: Mapping[str, Any]) -> str:
     return placement
 
 
-def _grid(keys: Mapping[str, Any], models: Models, planning: Planning) -> Sheet:
+def _sheet(keys: Mapping[str, Any], models: Models, planning: Planning) -> Sheet:
     name = checked(keys, _TABLE, "name", "rows", "columns")["name"]
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}", name) or name.lower() in ("values", "certificate"):
         raise InputError(
@@ -286,7 +286,7 @@ def read_claims(path: str | os.PathLike[str], planning: Planning) -> ClaimsFile:
     models = Models(source)
     for name in stated:
         models.resolve({"model": name})
-    grids: list[Sheet] = []
+    sheets: list[Sheet] = []
     claims: list[Claim] = []
     count = horizons = 0
 
@@ -299,18 +299,18 @@ def read_claims(path: str | os.PathLike[str], planning: Planning) -> ClaimsFile:
 
     for number, keys in enumerate(document.get("tables", []), 1):
         with within(_place("table", keys, number)):
-            grids.append(_grid(keys, models, planning))
-        counted(grids[-1].cells)
+            sheets.append(_sheet(keys, models, planning))
+        counted(sheets[-1].cells)
     for number, keys in enumerate(document.get("claims", []), 1):
         with within(_place("claim", keys, number)):
             claims += counted([*_claims(keys, models, planning)])
     for number, keys in enumerate(document.get("unchecked", []), 1):
         with within(_place("unchecked statement", keys, number)):
             checked(keys, _UNCHECKED, "statement", "reason")
-    file = ClaimsFile(document.get("title", ""), grids, claims, document.get("unchecked", []))
+    file = ClaimsFile(document.get("title", ""), sheets, claims, document.get("unchecked", []))
     if not file.every_claim:
         raise InputError(f"{path} has no [[claims]] and no [[tables]], so there is nothing to audit")
-    distinct([grid.name.lower() for grid in grids], "tables")
+    distinct([sheet.name.lower() for sheet in sheets], "tables")
     distinct([keys["name"] for keys in document.get("claims", [])], "claims")
     distinct([claim.name for claim in file.every_claim], "claims or cells")
     return file

@@ -25,6 +25,7 @@ from exactprob.syntax.ranges import Values
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
 
 _FLOAT_DECADES = 100
 """Past this decimal exponent, a value is drawn by its logarithm."""
@@ -132,6 +133,27 @@ def _is_uneven(xs: Sequence[float]) -> bool:
     return xs[-1] - xs[-2] > 2 * (xs[1] - xs[0])
 
 
+def _set_x_scale(axes: Axes, name: str, xs: Sequence[float], log: bool | None) -> None:
+    if log is None:
+        log = xs[0] > 0 and math.log10(xs[-1] / xs[0]) > _WIDE and (name == "N" or _is_uneven(xs))
+    if log and xs[0] <= 0:
+        raise InputError(f"a logarithmic axis needs values of {name} above 0")
+    if log:
+        axes.set_xscale("log")
+    elif all(each.is_integer() for each in xs):
+        axes.locator_params(axis="x", integer=True)
+
+
+def _lines(axes: Axes, curves: Sequence[_Curve], heights: Sequence[list[float]]) -> list[Line2D]:
+    """Draw each curve. Its points are marked where they are few, or where a gap could leave one alone."""
+    lines = []
+    for curve, ys, colour, dashes, marker in zip(curves, heights, cycle(COLOURS), cycle(_DASHES), cycle("osD^v")):
+        marked = any(map(math.isnan, ys)) or (len(ys) <= 25 and (len(ys) == 1 or len(set(ys)) > 1))
+        style: dict[str, Any] = {"ls": dashes, "markersize": 3.5} if len(ys) < 100 else {"ls": "-", "markersize": 1.5}
+        lines += axes.plot(curve.xs, ys, c=colour, marker=marker if marked else "", **style)
+    return lines
+
+
 def _tex(power: float) -> str:
     """
     >>> _tex(-2000.0), _tex(-1e12)
@@ -190,27 +212,12 @@ def plot(
             ylabel = ylabel or legends[curves[0].label]
         axes = figure.add_subplot()
         heights, no_zero = _heights(axes, curves, log_y)
-        lines, labels = [], []
-        for curve, ys, colour, dashes, marker in zip(curves, heights, cycle(COLOURS), cycle(_DASHES), cycle("osD^v")):
-            gaps = any(map(math.isnan, ys))
-            marked = gaps or (len(ys) <= 25 and (len(ys) == 1 or len(set(ys)) > 1))
-            style: dict[str, Any] = {"c": colour, "ls": dashes if len(ys) < 100 else "-"}
-            style["marker"] = marker if marked else ""
-            lines += axes.plot(curve.xs, ys, markersize=3.5 if len(ys) < 100 else 1.5, **style)
+        lines, labels = _lines(axes, curves, heights), []
+        for curve in curves:
             remark = " (0 where not drawn)" if no_zero and "0" in curve.decimals else ""
             legend = "" if is_family else legends[curve.label]
             labels.append(", ".join(filter(None, [legend, mathtext(formula(curve.place))])) + remark)
-        xs = sorted({each for curve in curves for each in curve.xs})
-        if log_x and xs[0] <= 0:
-            raise InputError(f"a logarithmic axis needs values of {x} above 0")
-        if (
-            xs[0] > 0 and math.log10(xs[-1] / xs[0]) > _WIDE and (x == "N" or _is_uneven(xs))
-            if log_x is None
-            else log_x
-        ):
-            axes.set_xscale("log")
-        elif all(each.is_integer() for each in xs):
-            axes.locator_params(axis="x", integer=True)
+        _set_x_scale(axes, x, sorted({each for curve in curves for each in curve.xs}), log_x)
         axes.set_xlabel(mathtext(formula(x)))
         axes.set_ylabel(ylabel or (labels[0] if len(labels) == 1 else ""))
         axes.set_title(title)

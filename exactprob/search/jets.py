@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import reduce
 from math import floor
-from operator import add, mul
+from operator import mul
 from typing import NamedTuple
 
 from flint import arb
@@ -145,9 +145,6 @@ class Jets(Algebra[Jet]):
 
     def constant(self, value: Value) -> Jet:
         return Jet(value.ball(working_bits()))
-
-    def total(self, terms: Sequence[Jet]) -> Jet:
-        return reduce(add, terms)
 
     def quotient(self, top: Sequence[Jet], bottom: Sequence[Jet]) -> Jet:
         return reduce(mul, [*top, *map(Jet.reciprocal, bottom)])

@@ -58,6 +58,13 @@ def _scaled(direction: int, sign: int) -> int:
     return direction * sign
 
 
+def _unmoving(args: Iterable[Trend]) -> Trend:
+    """That of a function with no rule of its own, which is known only where no argument moves."""
+    if any(arg.direction for arg in args):
+        raise _Unproved
+    return Trend(0)
+
+
 def _product(a: Trend, b: Trend) -> Trend:
     return Trend(_agreed([_scaled(a.direction, b.sign), _scaled(b.direction, a.sign)]), a.sign * b.sign)
 
@@ -115,7 +122,7 @@ class _Trends(Algebra[Trend]):
             return Trend(base.direction * exponent.value.sign(), 1)
         if base.value is not None and base.value > 0:
             return Trend(exponent.direction * (base.value - 1).sign(), 1)
-        return Trend(_scaled(abs(base.direction) or exponent.direction, 0))
+        return _unmoving([base, exponent])
 
     def call(self, node: Node, args: Sequence[Trend]) -> Trend:
         if node.head in ("min", "max"):
@@ -124,7 +131,7 @@ class _Trends(Algebra[Trend]):
             return Trend(_scaled(args[0].direction, args[0].sign), 1)
         if node.head in _RISING:
             return Trend(args[0].direction, int(node.head in ("sqrt", "exp", "Phi")))
-        return Trend(_scaled(any(arg.direction for arg in args), 0))
+        return _unmoving(args)
 
     def shortcut(self, node: Node) -> Trend | None:
         return self._leaf(node) if is_extreme(node) else None

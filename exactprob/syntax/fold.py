@@ -3,7 +3,9 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import reduce
 from itertools import pairwise
+from operator import add
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from exactprob.arithmetic import (
@@ -55,8 +57,8 @@ class Algebra(ABC, Generic[T]):
     def negated(self, term: Any) -> T:
         return -term
 
-    @abstractmethod
-    def total(self, terms: Sequence[T]) -> T: ...
+    def total(self, terms: Sequence[Any]) -> T:
+        return reduce(add, terms)
 
     @abstractmethod
     def quotient(self, top: Sequence[T], bottom: Sequence[T]) -> T:
