@@ -34,6 +34,7 @@ ROWS = [
     prob("Dirichlet(1/2, 1/2, 1/2, 1/2, 1/2, 1/2)", ["max(freq) <= 0.3"]),
     prob(SIX_SHAPES, ["max(freq) <= 0.4"]),
     prob(SIX_SHAPES, ["min(freq) >= 0.02"]),
+    prob(SIX_SHAPES, ["min(freq) >= 0.02", "max(freq) <= 0.4"], "10^9"),
     ("82,110 types of a die", "30", types, ("Die(6)", "mean(x) >= 4"), 30),
     (
         "A loaded die, exact prob",

@@ -1,6 +1,7 @@
 """Digits for bounds on single counts under any prior, by multiplying the laws of independent counts.
 
-Those are Poisson for a fixed baseline, negative binomial for a Dirichlet prior, and binomial for an urn.
+Those are Poisson for a fixed baseline, negative binomial for a Dirichlet prior, and binomial for an urn. The product
+is a convolution, or for a Dirichlet prior a sum of contour integrals where that is cheaper.
 """
 
 import math
@@ -14,7 +15,9 @@ from gmpy2 import mpq
 from exactprob.arithmetic import Ball, Enclosed, precision, size, to_arb
 from exactprob.engines import polya_tails
 from exactprob.engines.count_ranges import capacities, region_of
+from exactprob.engines.dirichlet_counts import DirichletCounts
 from exactprob.engines.engine import Cost, Engine, Masses
+from exactprob.engines.planner import MAX_BYTES
 from exactprob.engines.poissonisation import CountSizes, poisson_engine
 from exactprob.geometry import Row
 from exactprob.inversion.accuracy import Nats, nats_for, refined
@@ -27,6 +30,9 @@ from exactprob.model import Block, Problem, Sampling
 from exactprob.model.lines import first
 from exactprob.model.problem import Kind
 from exactprob.prices import CALL, START, STEP, product_work
+
+_QUICK = 50 * START
+"""No contour integral takes less."""
 
 
 def _needs(sizes: CountSizes) -> tuple[float, float]:
@@ -85,14 +91,8 @@ def _length(letter: Letter, step: int, rate: mpq, bits: int) -> int:
     return first(lambda n: height(n) < floor, top, letter.hi) - first(lambda n: height(n) > floor, letter.lo, top)
 
 
-def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost | None:
-    if problem.sampling == Sampling.FIXED:
-        return _FIXED.cost(problem, blocks, bits)
-    if not bits or problem.kind != Kind.LINEAR or len(problem.weights) < 3 or not problem.count_bounds():
-        return None
-    N, letters = problem.N, _possible_counts(problem)
-    if not letters or (problem.sampling == Sampling.URN and escape_bounds(_escapes(problem), N, bits)):
-        return Cost(len(blocks) * (len(letters) + 1) * 100 * START)
+def _convolution_cost(problem: Problem, letters: Mapping[Letter, int], bits: int) -> Cost:
+    N = problem.N
     rate, held = _rate(letters, problem.step, N), _fixed_point_bits(letters, N, nats_for(bits))
     with precision(_working_bits(problem, 0)):
         lengths = {letter: _length(letter, problem.step, rate, held) for letter in letters}
@@ -102,7 +102,29 @@ def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost |
     multiplied = total * levels
     work = 20 * START + sum(lengths.values()) * 5 * STEP + min(total / 2, N) * 4 * STEP + len(letters) * 300 * CALL
     work += multiplied * 3 * STEP + product_work(multiplied * held)
-    return Cost(work * len(blocks), sum(lengths.values()) * held / 2 + min(total, 2 * N) * held * 2)
+    return Cost(work, sum(lengths.values()) * held / 2 + min(total, 2 * N) * held * 2)
+
+
+def _route(problem: Problem, letters: Mapping[Letter, int], bits: int) -> tuple[Cost, DirichletCounts | None]:
+    """The cost of the cheaper route, and the contour integrals if they are that."""
+    cost = _convolution_cost(problem, letters, bits)
+    if problem.step > 0 and cost.seconds > _QUICK and (counts := DirichletCounts.of(letters, problem.N)):
+        work = counts.work(bits)
+        if work < cost.seconds or cost.bytes > MAX_BYTES:
+            return Cost(work), counts
+    return cost, None
+
+
+def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost | None:
+    if problem.sampling == Sampling.FIXED:
+        return _FIXED.cost(problem, blocks, bits)
+    if not bits or problem.kind != Kind.LINEAR or len(problem.weights) < 3 or not problem.count_bounds():
+        return None
+    letters = _possible_counts(problem)
+    if not letters or (problem.sampling == Sampling.URN and escape_bounds(_escapes(problem), problem.N, bits)):
+        return Cost(len(blocks) * (len(letters) + 1) * 100 * START)
+    cost, _ = _route(problem, letters, bits)
+    return Cost(cost.seconds * len(blocks), cost.bytes)
 
 
 def _urn_escape(problem: Problem, bits: int, letter: Letter) -> arb:
@@ -118,6 +140,8 @@ def _mass(problem: Problem, bits: int, meter: Meter) -> Enclosed:
         return 0
     if step < 0 and (mass := nearly_certain(_escapes(problem), N, bits, partial(_urn_escape, problem, bits))):
         return mass
+    if counts := _route(problem, letters, bits)[1]:
+        return counts.mass(bits, meter)
     rate = _rate(letters, step, N)
 
     def run(nats: Nats) -> arb:

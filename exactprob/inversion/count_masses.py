@@ -45,6 +45,10 @@ def extreme_totals(letters: Mapping[Letter, int]) -> tuple[int, int]:
     return least, most
 
 
+def total_weight(letters: Mapping[Letter, int]) -> mpq:
+    return sum(letter.weight * copies for letter, copies in letters.items())
+
+
 class CountMasses(NamedTuple):
     method: Callable[[Poissonised, Meter], arb]
     """Encloses P(Σ Y_x = N)."""
@@ -96,7 +100,7 @@ def binomial_escape(rows: RowMasses, N: int, letter: Letter) -> arb:
 
 def escape_bounds(letters: Mapping[Letter, int], N: int, bits: int) -> dict[Letter, arb] | None:
     """For a fixed baseline or an urn, a bound on each count's chance to miss its bounds, if all are below 2^-bits."""
-    total = sum(letter.weight * copies for letter, copies in letters.items())
+    total = total_weight(letters)
     with precision(bits + 2 * N.bit_length() + 32):
         bounds = {letter: _escape_bound(letter._replace(weight=letter.weight / total), N) for letter in letters}
         return bounds if sum(bounds[letter] * copies for letter, copies in letters.items()) * (1 << bits) < 1 else None
