@@ -143,7 +143,7 @@ class Unreachable(Baseline):
 
     def _new_laplace(self, scale: Scale, *, tail: bool) -> Laplace:
         kernel = TiltedTail(self.decay(scale, 1)) if tail else Point()
-        return Laplace(self.tilt(self.near, scale), kernel, Expansion.monomial(scale, 0))
+        return Laplace(self.tilt(self.near, scale), kernel, Expansion.zero(scale))
 
     def _new_density(self, block: Block, scale: Scale) -> Expansion:
         tilt = self.tilt(self.near, scale)
@@ -182,7 +182,7 @@ class _TiltedMasses(BaselineMasses):
     def _far_tail(self) -> Expansion:
         """Chernoff's bound on what lies past a far edge that recedes."""
         if self.baseline.thin or self.count is None:
-            return Expansion.monomial(self.scale, 0)
+            return Expansion.zero(self.scale)
         return self.baseline.decay(self.scale, self.count).bound()
 
     @property
@@ -196,15 +196,14 @@ class _TiltedMasses(BaselineMasses):
 
     @cached_property
     def _head(self) -> Expansion:
-        zero = Expansion.monomial(self.scale, 0)
-        return sum((weight * laplace.head for weight, laplace, _ in self._pieces), zero)
+        return Expansion.total(self.scale, (weight * laplace.head for weight, laplace, _ in self._pieces))
 
     def _new_correction(self, m: int, block_sum: int) -> Expansion:
         near = self.baseline.near
         mean = self.baseline.tilt(near, self.scale).shift + near.level
         y = near.side * block_sum - self._slack - mean * m
         corrections = (weight * laplace.correction(m, y - steps) for weight, laplace, steps in self._pieces)
-        return sum(corrections, Expansion.monomial(self.scale, 0)) + self._far_tail
+        return Expansion.total(self.scale, corrections) + self._far_tail
 
 
 class Reachable(Baseline):
@@ -228,7 +227,7 @@ class Reachable(Baseline):
         values = self.window.values
         least = min(end.side * g for g in values.values())
         if end.level < least or (end.level == least and not end.strict):
-            return Expansion.monomial(scale, 0)
+            return Expansion.zero(scale)
         opposite = End(-end.side, -end.level, not end.strict)
         window = copy(self.window)
         window.ends = [opposite]
@@ -241,7 +240,7 @@ class Reachable(Baseline):
         return tail.masses(Horizons(lattice, 0), scale).prob
 
     def _new_tilt(self, end: End, scale: Scale) -> MovingTilt:
-        return MovingTilt(self._law(end.side), end.level, Expansion.monomial(scale, 0), series_length(scale) + 1)
+        return MovingTilt(self._law(end.side), end.level, Expansion.zero(scale), series_length(scale) + 1)
 
     def _new_laplace(self, end: End, scale: Scale) -> Laplace:
         x = -self.window.widening(scale) * Expansion.horizon(scale, mpq(-1, 2))
@@ -255,7 +254,7 @@ class Reachable(Baseline):
         for end in self.window.ends:
             if (Expansion.horizon(scale) * (end.side * self.mean - end.level) + widening).sign() not in (0, 1):
                 raise NotUniform("the window is not proved to hold the baseline's mean")
-        return Expansion.monomial(scale, 0)
+        return Expansion.zero(scale)
 
     def masses(self, horizons: Horizons, scale: Scale) -> BaselineMasses:
         return _CentralMasses(self, horizons, scale)
@@ -273,7 +272,7 @@ class _CentralMasses(BaselineMasses):
     @cached_property
     def _head(self) -> Expansion:
         misses = (1 - self.baseline.laplace(end, self.scale).head for end in self.baseline.close)
-        return 1 - sum(misses, Expansion.monomial(self.scale, 0))
+        return 1 - Expansion.total(self.scale, misses)
 
     @cached_property
     def prob(self) -> Expansion:
@@ -281,7 +280,7 @@ class _CentralMasses(BaselineMasses):
         if not self.baseline.touched and self.window.widening(self.scale).is_zero:
             with suppress(OutOfScope, NotUniform, LimitError):
                 misses = (self.baseline.miss(end, self.scale) for end in self.window.ends)
-                return 1 - sum(misses, Expansion.monomial(self.scale, 0))
+                return 1 - Expansion.total(self.scale, misses)
         if not self.baseline.close:
             with suppress(NotUniform):
                 return 1 - self._distant_misses(0, 0)
@@ -296,7 +295,7 @@ class _CentralMasses(BaselineMasses):
         return super().ratio(block)
 
     def _distant_misses(self, m: int, block_sum: int) -> Expansion:
-        return sum((self._distant_miss(end, m, block_sum) for end in self.edges), Expansion.monomial(self.scale, 0))
+        return Expansion.total(self.scale, (self._distant_miss(end, m, block_sum) for end in self.edges))
 
     def _distant_miss(self, end: End, m: int, block_sum: int) -> Expansion:
         """Hoeffding's bound. The other draws miss the end only if their sum is `gap` or more below its mean."""
@@ -315,4 +314,4 @@ class _CentralMasses(BaselineMasses):
 
     def _new_correction(self, m: int, block_sum: int) -> Expansion:
         corrections = (self._end_correction(end, edge, m, block_sum) for end, edge in self.edges.items())
-        return sum(corrections, Expansion.monomial(self.scale, 0))
+        return Expansion.total(self.scale, corrections)

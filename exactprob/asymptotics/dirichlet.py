@@ -99,7 +99,7 @@ class _DirichletMasses(Masses):
         rows: dict[int, list[tuple[Order, int, Value]]] = {}
         for (i, j), c in polynomial.terms():
             rows.setdefault(int(j), []).append((Order(mpq(int(i))), 0, Value.of(rational(c))))
-        result = Expansion.monomial(self.scale, 0)
+        result = Expansion.zero(self.scale)
         for j in range(max(rows, default=0), -1, -1):
             result = result * excess + Expansion(self.scale, collected(rows.get(j, [])))
         return result
@@ -130,7 +130,7 @@ class _DirichletMasses(Masses):
         total_shape = sum(a for _, a in shapes)
         if total_shape > MAX_TOTAL_SHAPE:
             raise LimitError(f"the shapes and the block are past the limit of {MAX_TOTAL_SHAPE} for an expansion in N")
-        zero = Expansion.monomial(self.scale, 0)
+        zero = Expansion.zero(self.scale)
         if (Expansion.horizon(self.scale) - m).sign() != 1:
             raise NotUniform(f"a block of {m} draws does not fit in every horizon")
         whole = self._expanded(_binomial(_FIRST - m + total_shape - 1, total_shape - 1), zero)
@@ -159,5 +159,5 @@ class _DirichletMasses(Masses):
     def moment(self, letter: int, order: int, block: Block) -> Expansion:
         raised = extended(block, letter, order)
         if not (chance := self.prior.component.probability(raised)):
-            return Expansion.monomial(self.scale, 0)
+            return Expansion.zero(self.scale)
         return self._given(raised, block) * self._reciprocal * chance

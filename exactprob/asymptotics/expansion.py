@@ -6,7 +6,7 @@ docs/methods/asymptotics.md proves each bound.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from flint import arb
@@ -47,6 +47,14 @@ class Expansion(BoundedSeries):
     def monomial(scale: Scale, c: Real, order: Order = CONSTANT, degree: int = 0) -> Expansion:
         """c·order·u^degree."""
         return Expansion(scale, trimmed(collected([(order, degree, Value.of(c))])))
+
+    @staticmethod
+    def zero(scale: Scale) -> Expansion:
+        return Expansion(scale, {})
+
+    @staticmethod
+    def total(scale: Scale, summands: Iterable[Expansion]) -> Expansion:
+        return sum(summands, Expansion.zero(scale))
 
     @staticmethod
     def horizon(scale: Scale, power: mpq | int = 1) -> Expansion:

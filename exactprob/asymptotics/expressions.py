@@ -91,7 +91,7 @@ def _binomial(n: Expansion, k: Expansion) -> Expansion:
     if few is None or few > _MAX_FACTORS:
         return _factorial(n) / (_factorial(k) * _factorial(n - k))
     if not FUNCTIONS["binomial"](_MAX_FACTORS, few):
-        return Expansion.monomial(n.scale, 0)
+        return Expansion.zero(n.scale)
     return reduce(mul, (n - j for j in range(int(few))), Expansion.monomial(n.scale, 1 / factorial(few)))
 
 

@@ -24,7 +24,7 @@ class Masses(ABC):
         """How many whole numbers lie between the edges, or None if there is one edge."""
         if len(self.edges) == 1:
             return None
-        return 1 - sum((edge.least for edge in self.edges.values()), Expansion.monomial(self.scale, 0))
+        return 1 - Expansion.total(self.scale, (edge.least for edge in self.edges.values()))
 
     @property
     def empty(self) -> bool:
