@@ -116,8 +116,10 @@ class Question(NamedTuple):
 
     def advised(self, refusal: LimitError, point: Point) -> LimitError:
         """A refusal that advises a smaller N, with one that fits or else without that advice. It is tried there."""
-        advice, reason, N = smaller_horizon(), str(refusal), horizon_of(point)
-        if not N or advice not in reason or "up to about" in reason or self.model.template.observed is not None:
+        advice = rf"{smaller_horizon()}(, such as \d+)?"
+        reason, N = str(refusal), horizon_of(point)
+        is_untried = re.search(advice, reason) and "up to about" not in reason
+        if not (N and is_untried) or self.model.template.observed is not None:
             return refusal
         trial = self._replace(planning=self.planning._replace(trial=True, max_cost=self.planning.max_cost * 3 / 4))
         meaningless = set()
@@ -136,7 +138,7 @@ class Question(NamedTuple):
         fitting = largest_fitting(N, fits)
         if fitting is None:
             return LimitError(re.sub(f"{advice}(, (or )?)?", "", reason).rstrip(",; "))
-        return refusal if fitting in meaningless else LimitError(reason.replace(advice, smaller_horizon(fitting)))
+        return refusal if fitting in meaningless else LimitError(re.sub(advice, smaller_horizon(fitting), reason))
 
     def row(self, point: Point, workspace: Workspace) -> list[Answer]:
         """The answers at one point of a sweep, where a refusal marks its place and stops nothing."""
