@@ -88,6 +88,10 @@ class Keys:
                 known.update(zip(missing, self._floors(lambda: self.terms[x].balls(missing))))
         return [known[n] for n in counts]
 
+    def at(self, counts: Sequence[int]) -> int:
+        """The sum of a type's keys."""
+        return sum(self.of(x, [n])[0] for x, n in enumerate(counts))
+
     def edge(self, cut: Cut) -> Edge:
         if cut not in self._edges:
             (low,) = self._floors(lambda: [cut.level.ball()])

@@ -124,12 +124,14 @@ def sampled(sampler: Sampler, ranges: Sequence[range], centres: Sequence[int]) -
 
 
 def settled(solve: Callable[[Sequence[int]], Dual], centres: Sequence[int]) -> Dual:
-    """Move the grids' centres to the solution, until it lies where they are fine."""
+    """Move the grids' centres to the solution, until it lies where they are fine, or comes no nearer."""
+    last_move = math.inf
     for _ in range(_REGRIDS):
         found = solve(centres)
-        if all(abs(n - centre) <= 4 + math.sqrt(centre) / 8 for n, centre in zip(found.counts, centres)):
+        move = max(abs(n - centre) / (4 + math.sqrt(centre) / 8) for n, centre in zip(found.counts, centres))
+        if not 1 < move < last_move:
             break
-        centres = found.counts
+        centres, last_move = found.counts, move
     return found
 
 

@@ -18,7 +18,7 @@ from exactprob.prices import CALL, START, STEP, Work, ball_work, gcd_work
 from exactprob.separable.enclosure import Shortfall
 from exactprob.separable.keys import Keys
 from exactprob.separable.plans.duals import Dual, dual, on_samples, reach, sampled, settled, surprisals
-from exactprob.separable.plans.sizes import IMPORT, Effort, Letter, Tasks, binned, halves, table_sizes
+from exactprob.separable.plans.sizes import IMPORT, Effort, Letter, Tasks, binned, halves, table_sizes, unbinned
 from exactprob.separable.question import Chernoff, Question, Route, RunPlan, Tilt, sides
 
 _QUICK: Work = 100 * START
@@ -27,6 +27,8 @@ _BISECTIONS = 14
 _CHERNOFF_SLACK = 16
 """About how many bits Chernoff's bound is above the probability itself."""
 _OVERRUN = 20
+_VAST: Work = 10**8 * START
+"""A lower bound past this needs no closer look."""
 _LOG_2 = math.log(2)
 
 
@@ -87,6 +89,10 @@ class SidePlanner:
             rises += [after - before for before, after in pairwise(near)]
         return [higher - lower for lower, higher in pairwise(sorted(set(rises)))]
 
+    def _letter(self, x: int, width: int, bins: tuple[float, ...]) -> Letter:
+        g = tuple(row.g[x] for row in self.question.rows)
+        return Letter(width, bins, g, (self.keys.terms[x], g))
+
     def _shape(self, ranges: Sequence[range], centres: Sequence[int]) -> Shape:
         question = self.question
         found = dual(question, self._keys, ranges, centres)
@@ -95,10 +101,10 @@ class SidePlanner:
         draws = question.N - sum(window[0] for window in windows)
         if cap <= 0 or draws < 0:
             return Shape(windows, found, tuple(range(len(windows))), 1, None)
-        letters = []
-        for x, (samples, window) in enumerate(zip(found.tilted, windows)):
-            g = tuple(row.g[x] for row in question.rows)
-            letters.append(Letter(len(window), binned(samples, window, cap), g, (self.keys.terms[x], g)))
+        letters = [
+            self._letter(x, len(window), binned(samples, window, cap))
+            for x, (samples, window) in enumerate(zip(found.tilted, windows))
+        ]
         left, right = halves(letters)
         probes = float(len(self.side.cuts))
         for row in question.rows:
@@ -123,6 +129,27 @@ class SidePlanner:
     def whole(self) -> Shape:
         """With nothing left out."""
         return self._shape(self.question.ranges, self.likeliest)
+
+    @cached_property
+    def _is_vast(self) -> bool:
+        """Whether the counts within a deviation of the likeliest are already too many, so that no truncation helps.
+
+        That says nothing of a side far from the likeliest type, where the counts that matter may be few. With several
+        rows that type is found only roughly, so the deepest of such a side stands in for it.
+        """
+        deepest = self.whole.keys
+        is_far = 2 * (self.top - deepest.least) < self.keys.at(self.likeliest) - deepest.least
+        if not self.whole.tasks or (is_far and len(self.question.rows) < 2):
+            return False
+        centres = deepest.counts if is_far else self.likeliest
+        letters = []
+        for x, (n, counts, window) in enumerate(zip(centres, self.question.ranges, self.whole.windows)):
+            deviation = math.isqrt(max(min(n - counts.start, counts.stop - n), 0))
+            width = min(2 * deviation + 1, len(window))
+            letters.append(self._letter(x, width, unbinned(width)))
+        distinct = 1 if self.keys.exact else math.inf
+        left, right = (table_sizes([letters[x] for x in half], self.question.N, distinct) for half in halves(letters))
+        return Tasks(left, right, 1).by_arrays(_CHERNOFF_SLACK).seconds > _VAST
 
     @cached_property
     def _prior(self) -> Dual:
@@ -150,7 +177,7 @@ class SidePlanner:
                 return found._replace(least=found.least - theta * self.top)
 
             def is_above(found: Dual) -> bool:
-                return sum(self.keys.of(x, [n])[0] for x, n in enumerate(found.counts)) > self.top
+                return self.keys.at(found.counts) > self.top
 
             theta, best = 0.0, at(0.0)
             if is_above(best):
@@ -169,6 +196,8 @@ class SidePlanner:
 
     def own_bits(self) -> float:
         """About -log2 of the side's probability, given the rows."""
+        if self._is_vast:
+            return 0
         return max(self._chernoff[1].least - self._prior.least, 0) / _LOG_2 + 4
 
     def beyond_bits(self) -> float | None:
@@ -230,7 +259,7 @@ class SidePlanner:
         """The cheaper of the runs with and without Chernoff's bound. `relative` is to the side's own probability."""
         whole = self._priced(self.whole, self._masses, None, goal)
         good_enough = 10 * _QUICK if self.keys.convex and not relative else _QUICK / 2
-        if goal is None or whole.effort.seconds < good_enough:
+        if goal is None or whole.effort.seconds < good_enough or self._is_vast:
             return whole
         theta, found = self._chernoff
         depth = math.ceil(goal) + _CHERNOFF_SLACK + 8 * len(self.question.rows)
@@ -272,7 +301,7 @@ class Planner:
     def _typical(self) -> int:
         """The segment that holds the likeliest type."""
         keys = self.keys(1)
-        key = sum(keys.of(x, [n])[0] for x, n in enumerate(self.likeliest))
+        key = keys.at(self.likeliest)
         return sum(keys.edge(cut).high < key for cut in self.question.condition.cuts)
 
     def _segments(self) -> Iterator[int]:

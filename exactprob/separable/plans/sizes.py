@@ -33,11 +33,16 @@ class Letter(NamedTuple):
     """Letters of one sort have the same codes, so their entries merge."""
 
 
+def unbinned(width: int) -> tuple[float, ...]:
+    """The bins of so many counts whose keys are all negligible."""
+    return float(width), *[0.0] * _BINS
+
+
 def binned(samples: Samples, window: range, cap: float) -> tuple[float, ...]:
     bins = [0.0] * (_BINS + 1)
     inside = [(n, value) for n, value in samples if n in window]
     if not inside:
-        return (float(len(window)), *bins[1:])
+        return unbinned(len(window))
     borders = [window.start - 0.5, *((m + n) / 2 for (m, _), (n, _) in pairwise(inside)), window.stop - 0.5]
     for (_, value), (start, stop) in zip(inside, pairwise(borders)):
         bins[round(min(value / cap, 1) * _BINS)] += stop - start
