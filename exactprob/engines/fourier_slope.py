@@ -1,5 +1,6 @@
 """Digits for one row of huge values on three letters, from one of values near √N that agrees where the mass lies."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -17,12 +18,14 @@ from exactprob.inversion.row_masses import nearly_certain
 from exactprob.inversion.tails import Marginal, above
 from exactprob.inversion.tilting import TiltedBaseline
 from exactprob.model import Block, Problem, Sampling, reduced
-from exactprob.model.letter_sums import linear_sum
+from exactprob.model.letter_sums import row_condition
 from exactprob.model.slopes import agreeing_rows
 from exactprob.prices import START, Work
 
 _WIDE = 1000
 """The engine applies where the square of the span is past this many times N."""
+_FEWEST_TYPES = 10
+"""A window with fewer in the strip may have its mass far outside, and the strip would widen run after run."""
 _SETUP: Work = 200 * START
 
 
@@ -47,9 +50,7 @@ def _strip(problem: Problem, nats: Nats) -> _Strip:
 @lru_cache(8)
 def coarsened(problem: Problem, nats: Nats) -> tuple[Problem | None, arb]:
     """A problem with small values, or None for an empty one, and a bound on the difference of the two masses."""
-    N, ((g, least, most),) = problem.N, problem.rows
-    total = linear_sum(g)
-    condition = total.compared(">=", least) & total.compared("<=", most)
+    N, condition = problem.N, row_condition(problem.rows[0], problem.N)
     lo, hi, stray = _strip(problem, nats)
     while True:
         margin = (hi - lo) // 32
@@ -72,8 +73,11 @@ def _windows(problem: Problem) -> list[Problem]:
 
 
 def _applies(problem: Problem) -> bool:
-    shaped = problem.sampling == Sampling.FIXED and len(problem.weights) == 3 and len(problem.rows) == 1
-    return shaped and not problem.bounds and problem.rows[0].g[2] ** 2 > _WIDE * problem.N
+    if problem.sampling != Sampling.FIXED or len(problem.weights) != 3 or len(problem.rows) != 1 or problem.bounds:
+        return False
+    N, ((g, lo, hi),) = problem.N, problem.rows
+    likely_types = (hi - lo) * math.isqrt(N) // g[2]
+    return g[2] ** 2 > _WIDE * N and likely_types >= _FEWEST_TYPES
 
 
 def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost | None:

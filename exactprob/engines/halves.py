@@ -1,24 +1,21 @@
 """Digits or exact masses for one condition on a letter sum, beside any rows and bounds, by meeting in the middle."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial, reduce
-from operator import and_
+from functools import lru_cache, partial
 
 from exactprob.arithmetic import Ball, Enclosed, Value
 from exactprob.engines.allocator import keep_freed_memory
 from exactprob.engines.count_ranges import region_of
-from exactprob.engines.engine import Cost, Engine, Masses
+from exactprob.engines.engine import SPARE_BITS, Cost, Engine, Masses
 from exactprob.engines.planner import inner_planning
 from exactprob.engines.window import WindowSums
 from exactprob.model import Block, Problem, reduced
-from exactprob.model.letter_sums import linear_sum
+from exactprob.model.letter_sums import row_condition
 from exactprob.prices import CALL, START
 from exactprob.separable.enclosure import TOLERATED_BITS, Shortfall, by_route, enclosed
 from exactprob.separable.plans.routes import Planner
 from exactprob.separable.question import Question, Route
 
-_MARGIN = 22
-"""A Value asks for 24 bits more than its digits need, or more. With this many fewer, a second run is still rare."""
 _FIRST_BITS = 80
 _MOST_DRAWS = 1 << 40
 """Past this, the plan's floats lose the differences between counts, and the windows alone are out of reach."""
@@ -44,7 +41,7 @@ def _linear_mass(problem: Problem | None, bits: int | None) -> Ball:
 
 def _goal(bits: int | None) -> int | None:
     """A request for fewer bits than a Value's first has no margin."""
-    return bits and min(bits + TOLERATED_BITS, max(bits, _FIRST_BITS) - _MARGIN)
+    return bits and min(bits + TOLERATED_BITS, max(bits, _FIRST_BITS) - SPARE_BITS)
 
 
 def _unconstrained(problem: Problem) -> bool:
@@ -75,10 +72,8 @@ def _with_letter_sum(problem: Problem) -> Problem:
     if problem.sums:
         return problem
     widest = max(problem.rows, key=lambda row: max(row.g))
-    total = linear_sum(widest.g)
-    sides = [(">=", widest.lo, 0), ("<=", widest.hi, problem.N * max(widest.g))]
-    condition = reduce(and_, (total.compared(relation, edge) for relation, edge, end in sides if edge != end))
-    return problem._replace(rows=tuple(row for row in problem.rows if row != widest), sums=(condition,))
+    others = tuple(row for row in problem.rows if row != widest)
+    return problem._replace(rows=others, sums=(row_condition(widest, problem.N),))
 
 
 def _after(problem: Problem, block: Block) -> Problem | None:

@@ -18,6 +18,8 @@ from exactprob.prices import START, ball_work
 
 _GUARD_BITS = 5
 _NODE_PRODUCTS = 100
+_PLANNED_LETTERS = 40
+"""Each of the two sums is planned, and finds its peaks in a lattice of up to so many values, as long as the bits."""
 
 
 def _bracket(window: RealWindow, outlook: Outlook) -> Bracket:
@@ -59,7 +61,8 @@ def _cost(window: RealWindow) -> Cost | None:
     if not engine.exact:
         nodes = side_peaks(window.problem.N, outlook, max(max(row.g) for row in rows), window.phases)
         seconds += nodes * _NODE_PRODUCTS * ball_work(working_bits())
-    return Cost(2 * seconds + 50 * START, memory)
+    planning = (50 + min(len(window.problem.weights), _PLANNED_LETTERS) * window.bits / 2) * START
+    return Cost(2 * seconds + planning, memory)
 
 
 def _rounded_masses(window: RealWindow, rows: Sequence[Row]) -> list[Ball]:

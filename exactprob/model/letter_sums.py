@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import and_
 
 from gmpy2 import mpq
 
 from exactprob.arithmetic import Real, Value
 from exactprob.arithmetic.combinations import Combination
+from exactprob.geometry import Row
 from exactprob.model.conditions import SumCondition
 from exactprob.model.events import MIRRORED
 from exactprob.model.priors import Sampling
@@ -74,6 +77,13 @@ def distinct(letters: int) -> LetterSum:
 def linear_sum(values: Sequence[Real]) -> LetterSum:
     """Σ n_x·values[x], for any reals."""
     return LetterSum(tuple(Multiple(Combination.of(value)) for value in values))
+
+
+def row_condition(row: Row, N: int) -> SumCondition:
+    """A row as a condition on its sum, with no cut at an end that no type passes. Requires one end that some do."""
+    total = linear_sum(row.g)
+    sides = (">=", row.lo, N * min(row.g)), ("<=", row.hi, N * max(row.g))
+    return reduce(and_, (total.compared(relation, edge) for relation, edge, end in sides if edge != end))
 
 
 def log_type_prob(sampling: Sampling, weights: Sequence[Real], N: int) -> LetterSum:

@@ -52,3 +52,11 @@ def test_logarithms_on_three_letters_agree_with_inversion_on_the_counts():
     other = window_sums(sums.problem, Planning("fourier-counts"), [])
     assert sums.prob.decimal(8) == other.prob.decimal(8)
     assert plans[0].engine.name == "fourier-slope"
+
+
+def test_a_window_with_no_likely_type_is_left_to_other_engines():
+    narrow, wide = (
+        problem_of([7, 8, 1], 169796, ((0, 82297, 87623), 9427834310, 9427834310 + by)) for by in (1, 10**5)
+    )
+    assert fourier_slope.ENGINE.cost(narrow, [()], 400) is None
+    assert fourier_slope.ENGINE.cost(wide, [()], 400)
