@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from exactprob.arithmetic import wanted_bits
 from exactprob.engines.engine import Cost, Masses
-from exactprob.engines.planner import Plan, Planning, plans, solve
+from exactprob.engines.planner import Plan, Planning, plans, smaller_advice, solve
 from exactprob.errors import LimitError, OutOfReach
 from exactprob.model import Block, Problem
 from exactprob.prices import START, Work
@@ -33,7 +33,7 @@ class Ladder:
         if not (cost := self._cost(problem, blocks, needed)):
             return solve(problem, blocks, bits, self.planning)
         if not self.planning.fits(cost):
-            raise self._refusal(problem, cost, self._most_bits(problem, blocks, needed))
+            raise self._refusal(problem, blocks, cost, needed)
         # More bits are tried only where they cost little, and with no turn to a dearer engine.
         thrifty = self.planning.within(max(2 * cost.seconds, _CHEAP))
         for accuracy in bits, 2 * needed, needed + _SPARE_BITS:
@@ -70,15 +70,27 @@ class Ladder:
             self._costs[key] = found[0].cost if found else None
         return self._costs[key]
 
-    def _most_bits(self, problem: Problem, blocks: Sequence[Block], too_many: int) -> int:
-        def is_too_dear(bits: int) -> bool:
-            cost = self._cost(problem, blocks, bits)
+    def _most_digits(self, problem: Problem, blocks: Sequence[Block], too_many_bits: int) -> int:
+        """Often not even one fits, so that is asked first."""
+
+        def is_too_dear(digits: int) -> bool:
+            cost = self._cost(problem, blocks, _bits_for(digits))
             return not (cost and self.planning.fits(cost))
 
-        return bisect_left(range(1, too_many), True, key=is_too_dear)
+        fewer = range(1, (too_many_bits - _SPARE_BITS - 1) * 3 // 10 + 1)
+        return bisect_left(fewer, True, key=is_too_dear) if fewer and not is_too_dear(1) else 0
 
-    def _refusal(self, problem: Problem, cost: Cost, fitting: int) -> OutOfReach:
-        digits = min(fitting - _SPARE_BITS, wanted_bits() - 1 if wanted_bits() else fitting) * 3 // 10
-        advice = f"about {digits} digit{' fits' if digits == 1 else 's fit'}, so ask for fewer with --digits"
+    def _refusal(self, problem: Problem, blocks: Sequence[Block], cost: Cost, bits: int) -> OutOfReach:
+        too_many = min(bits, wanted_bits() + _SPARE_BITS) if wanted_bits() else bits
+        if not self.planning.advises:
+            advice = ""
+        elif digits := self._most_digits(problem, blocks, too_many):
+            advice = f"about {digits} digit{' fits' if digits == 1 else 's fit'}, so ask for fewer with --digits"
+        else:
+            advice = smaller_advice(problem, blocks, bits, self.planning)
         work = f"the sum of real values at N = {problem.N}, to these digits,"
-        return OutOfReach(str(self.planning.refusal(cost, work, advice if digits > 0 else "try a smaller N")))
+        return OutOfReach(str(self.planning.refusal(cost, work, advice)))
+
+
+def _bits_for(digits: int) -> int:
+    return -(-10 * digits // 3) + _SPARE_BITS

@@ -1,85 +1,21 @@
 """Choosing an engine, and refusing work that cannot fit before it starts."""
 
 import math
-import os
-import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from importlib import import_module
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from exactprob import budget
 from exactprob.arithmetic import wanted_bits
 from exactprob.arithmetic.formula import LEAST_BITS
 from exactprob.engines import allocator
+from exactprob.engines.catalogue import ENGINES, takes
 from exactprob.engines.engine import Cost, Engine, Estimator, Masses
 from exactprob.errors import InputError, LimitError, Overrun, unknown
 from exactprob.model import Block, Problem, Row, Sampling, block_size
 from exactprob.model.problem import Kind
-from exactprob.prices import START, Work
+from exactprob.prices import START, VALUE, Work, product_work
 from exactprob.syntax import read_rational
-
-_NAMES = (
-    "splitting",
-    "miller",
-    "power",
-    "miller-lines",
-    "occupancy",
-    "product",
-    "types",
-    "polya-recurrence",
-    "polya-stepping",
-    "polya-residues",
-    "polya-tails",
-    "polya-fourier",
-    "fourier",
-    "fourier-counts",
-    "fourier-slope",
-    "poisson-fourier",
-    "poisson-product",
-    "three-letters",
-    "subsets",
-    "partitions",
-    "fourier-dual",
-    "hoeffding",
-    "halves",
-    "smoothing",
-    "rounding",
-)
-"""Engines are asked in this order, those with the quickest estimates first."""
-_KINDS: dict[str, Kind] = {
-    **dict.fromkeys(("occupancy", "poisson-fourier", "poisson-product"), Kind.LINEAR | Kind.COPIES),
-    **dict.fromkeys(("subsets", "partitions", "fourier-dual"), Kind.SUMS | Kind.COPIES),
-    "three-letters": Kind.LINEAR | Kind.SUMS,
-    "halves": Kind.SUMS,
-    "smoothing": Kind.SUMS,
-    "rounding": Kind.SUMS,
-}
-"""The problems that an engine takes, where those are not just the linear ones. It is not loaded for any other."""
-
-_loading = threading.Lock()
-if hasattr(os, "register_at_fork"):  # a child would wait forever for an import that another thread had begun
-    os.register_at_fork(before=_loading.acquire, after_in_parent=_loading.release, after_in_child=_loading.release)
-
-
-class _Engines(Mapping[str, Engine]):
-    """Each is the `ENGINE` of the module with its name. That is loaded on use, since a small sum asks only a few."""
-
-    def __getitem__(self, name: str) -> Engine:
-        if name not in _NAMES:
-            raise KeyError(name)
-        with _loading:
-            engine: Engine = import_module(f"exactprob.engines.{name.replace('-', '_')}").ENGINE
-        return engine
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(_NAMES)
-
-    def __len__(self) -> int:
-        return len(_NAMES)
-
-
-ENGINES = _Engines()
 
 DEFAULT_MAX_COST = 120
 MAX_BYTES = 4e9
@@ -95,7 +31,6 @@ _TRIED = 500 * START
 """A trial does any work that is shorter than this, up to four times as much in all."""
 _TRIED_LETTERS = 50
 """With more, the estimate of `halves` is too slow to repeat in trials."""
-_LONG = 10**5
 _PATIENCE = 5
 _LEAST_PATIENCE = 10_000 * START
 """While another engine might do better, a run may take so many times its estimate, and at least this."""
@@ -136,7 +71,12 @@ class Planning(NamedTuple):
 
     def allows(self, kind: Kind) -> bool:
         """Whether the chosen engine, if there is one, takes such problems."""
-        return not self.engine or kind in _KINDS.get(self.engine, Kind.LINEAR)
+        return not self.engine or takes(self.engine, kind)
+
+    @property
+    def advises(self) -> bool:
+        """Nobody reads the refusal of a trial, or of work that was only worth a little."""
+        return not self.trial and self.per_run == math.inf
 
     def left(self) -> Work:
         """For the next piece of work."""
@@ -239,40 +179,42 @@ def _estimate(estimator: Estimator, problem: Problem, blocks: Sequence[Block], b
         return Cost(math.inf)
 
 
-def _takes(name: str, problem: Problem) -> bool:
-    return problem.kind in _KINDS.get(name, Kind.LINEAR) or (name == "halves" and problem.has_wide_row)
+def _is_worth_asking(name: str, problem: Problem, planning: Planning, found: Sequence[Plan]) -> bool:
+    """The estimate of `halves` is a whole plan. For a wide row, it is made only if the other engines are slow."""
+    if name in planning.skip:
+        return False
+    if name == "halves":
+        letters = len(problem.weights)
+        if planning.trial and letters > _TRIED_LETTERS:
+            return False
+        if problem.has_wide_row:
+            return not any(plan.cost.seconds < _SURVEYED * letters and planning.fits(plan.cost) for plan in found)
+    return takes(name, problem.kind)
 
 
-def _is_long_and_real(problem: Problem) -> bool:
-    """Whether `halves` is unlikely to win, and slow to say so."""
-    return problem.N > _LONG and len(problem.weights) > 3 and problem.has_only_real_rows
-
-
-def _engines(problem: Problem, bits: int | None, planning: Planning) -> Iterator[Engine]:
-    """Those to ask. An engine that is forced gives digits by its balls, whatever its exact form would cost."""
-    names = [planning.engine] if planning.engine else ENGINES
-    if planning.trial and len(problem.weights) > _TRIED_LETTERS:
-        names = [name for name in names if name != "halves"]
-    elif _is_long_and_real(problem):
-        names = sorted(names, key=lambda name: name == "halves")
-    for engine in (ENGINES[name] for name in names if name not in planning.skip and _takes(name, problem)):
-        if engine.exact or bits:
-            yield engine
-        if engine.exactly and not (bits and planning.engine):
-            yield engine.exactly
+def _plans_by(
+    engine: Engine, problem: Problem, blocks: Sequence[Block], bits: int | None, planning: Planning
+) -> Iterator[Plan]:
+    """An engine that is forced gives digits by its balls, whatever its exact form would cost."""
+    forms = [engine] if engine.exact or bits else []
+    if engine.exactly and not (bits and planning.engine):
+        forms.append(engine.exactly)
+    for form in forms:
+        if cost := _estimate(form.cost, problem, blocks, bits):
+            yield Plan(form, cost)
 
 
 def plans(
     problem: Problem, blocks: Sequence[Block], bits: int | None, planning: Planning, enough: Work = 0
 ) -> list[Plan]:
     """The engines that apply, the preferred one first. The search ends at a plan that is within `enough`."""
-    found = []
-    for each in _engines(problem, bits, planning):
-        if cost := _estimate(each.cost, problem, blocks, bits):
-            plan = Plan(each, cost)
-            found.append(plan)
-            if plan.is_within(enough) and planning.fits(cost) and each.name not in planning.avoid:
-                break
+    found: list[Plan] = []
+    names = [planning.engine] if planning.engine else ENGINES
+    asked = (ENGINES[name] for name in names if _is_worth_asking(name, problem, planning, found))
+    for plan in chain.from_iterable(_plans_by(engine, problem, blocks, bits, planning) for engine in asked):
+        found.append(plan)
+        if plan.is_within(enough) and planning.fits(plan.cost) and plan.engine.name not in planning.avoid:
+            break
 
     def preference(plan: Plan) -> tuple[bool, bool, float]:
         return not planning.fits(plan.cost), plan.engine.name in planning.avoid, plan.price()
@@ -286,8 +228,7 @@ def plans(
 
 
 def _enough(problem: Problem) -> Work:
-    each_term = 8 * _PLANNING_A_TERM if _is_long_and_real(problem) else _PLANNING_A_TERM
-    return _PLANNING + (each_term * len(problem.weights) if problem.sums else 0)
+    return _PLANNING + (_PLANNING_A_TERM * len(problem.weights) if problem.sums else 0)
 
 
 def admitted(problem: Problem, blocks: Sequence[Block], bits: int | None, planning: Planning) -> list[Plan]:
@@ -297,42 +238,62 @@ def admitted(problem: Problem, blocks: Sequence[Block], bits: int | None, planni
         return fitting
     if not candidates and not planning.engine:
         work = "sum" if bits else "exact sum"
-        raise LimitError(f"no engine gives the {work} for this event at N = {problem.N}; try a smaller N")
+        reason = f"no engine gives the {work} for this event at N = {problem.N}"
+        raise LimitError("; ".join(filter(None, [reason, smaller_advice(problem, blocks, bits, planning)])))
     if not candidates:
         if planning.engine and not (bits or (forced := ENGINES[planning.engine]).exact or forced.exactly):
             raise LimitError(f"the engine {planning.engine} gives digits, and no exact values")
         others = ", ".join(dict.fromkeys(plan.engine.name for plan in plans(problem, blocks, bits, Planning())))
         raise InputError(f"the engine {planning.engine} does not apply to this model; choose from {others}")
     engine, cost = min(candidates, key=lambda plan: plan.cost.seconds)
-    # Nobody reads the refusal of a trial, or of work that was only worth a little.
-    advice = (
-        smaller_horizon() if planning.trial or planning.per_run < math.inf else _advice(problem, blocks, bits, planning)
-    )
+    advice = _advice(problem, blocks, bits, planning) if planning.advises else ""
     raise planning.refusal(cost, f"the {'sum' if bits else 'exact sum'} at N = {problem.N} ({engine.name})", advice)
+
+
+def _fits(problem: Problem, blocks: Sequence[Block], bits: int | None, planning: Planning) -> bool:
+    return any(planning.fits(plan.cost) for plan in plans(problem, blocks, bits, planning, planning.left()))
+
+
+def _work_at_any_level(problem: Problem, N: int, bits: int | None) -> Work:
+    """At most about that of its letter sums at a small N. One condition needs the types of only half of the letters."""
+    from exactprob.engines.alike import Alike
+
+    N, letters = min(N, 2**64), len(problem.weights)
+    listed = (letters + 1) // 2 if len(problem.sums) == 1 and not problem.rows else letters
+    entries = math.inf if problem.copies else min(math.comb(N + listed, min(N, listed, 64)), 2**64)
+    if Alike.of(problem):
+        partitions = 13 ** min(math.isqrt(N), 64)
+        entries = min(entries, partitions)
+    return entries * (2 * VALUE + (0 if bits else 8 * product_work(N * N.bit_length())))
+
+
+def smaller_advice(problem: Problem, blocks: Sequence[Block], bits: int | None, planning: Planning) -> str:
+    """The advice to try a smaller N, or nothing if none is seen to fit. Only the ends of rows scale with N."""
+    least = max(1, *map(block_size, blocks))
+    if problem.kind == Kind.LINEAR:
+        small = max(min(problem.N // 2, _SMALL_N), least)
+        return smaller_horizon() if small < problem.N and _fits(_scaled(problem, small), blocks, bits, planning) else ""
+    each_block = min(planning.left(), DEFAULT_MAX_COST) / len(blocks)
+    safe = largest_fitting(problem.N, lambda N: _work_at_any_level(problem, N, bits) <= each_block)
+    return f"{smaller_horizon()}, such as {safe}" if safe and safe >= least and not planning.engine else ""
 
 
 def _advice(problem: Problem, blocks: Sequence[Block], bits: int | None, planning: Planning) -> str:
     """The changes to a refused sum that the planner would admit."""
-
-    def fits(problem: Problem, bits: int | None, planning: Planning = planning) -> bool:
-        return any(planning.fits(plan.cost) for plan in plans(problem, blocks, bits, planning, planning.left()))
-
-    changes = []
-    if planning.engine and fits(problem, bits, planning._replace(engine=None)):
+    changes, any_engine = [], planning._replace(engine=None)
+    if planning.engine and _fits(problem, blocks, bits, any_engine):
         changes.append("leave the engine to the planner")
-    elif not bits and fits(problem, _USUAL_BITS, planning._replace(engine=None)):
+    elif not bits and _fits(problem, blocks, _USUAL_BITS, any_engine):
         changes.append("ask for digits instead of --exact")
-    elif bits and wanted_bits() > _FEW_DIGITS * 10 / 3 and fits(problem, LEAST_BITS):
+    elif bits and wanted_bits() > _FEW_DIGITS * 10 / 3 and _fits(problem, blocks, LEAST_BITS, planning):
         changes.append(f"ask for {_FEW_DIGITS} digits")
-    if problem.kind != Kind.LINEAR:
-        return ", ".join([*changes, smaller_horizon()])
-    small = max(min(problem.N // 2, _SMALL_N), *map(block_size, blocks), 1)
-    if small < problem.N and fits(_scaled(problem, small), bits):
-        changes.append(smaller_horizon())
-    most = sum(problem.weights) / 2 if problem.sampling == Sampling.URN else math.inf
-    larger = (10 ** (len(str(problem.N)) + more) for more in (2, 6) if bits and problem.N < _LARGE_N)
-    if large := next((N for N in larger if most >= N and fits(_scaled(problem, N), bits)), None):
-        changes.append(f"try a larger N with the same means, such as 10^{len(str(large)) - 1}")
+    if smaller := smaller_advice(problem, blocks, bits, planning):
+        changes.append(smaller)
+    if bits and problem.kind == Kind.LINEAR and problem.N < _LARGE_N:
+        most = sum(problem.weights) / 2 if problem.sampling == Sampling.URN else math.inf
+        larger = (10 ** (len(str(problem.N)) + more) for more in (2, 6))
+        if large := next((N for N in larger if most >= N and _fits(_scaled(problem, N), blocks, bits, planning)), None):
+            changes.append(f"try a larger N with the same means, such as 10^{len(str(large)) - 1}")
     return ", ".join(changes)
 
 
@@ -363,7 +324,7 @@ def _attempts(
         yield plan, planning
 
 
-@budget.request()
+@budget.as_request
 def solve(problem: Problem, blocks: Sequence[Block], bits: int | None, planning: Planning) -> tuple[Plan, Masses]:
     """The masses by the cheapest engine that fits: exact where `bits` is None, and otherwise exact or as balls."""
     for plan, limited in _attempts(problem, blocks, bits, planning):

@@ -79,9 +79,13 @@ class Problem(NamedTuple):
 
     @property
     def has_wide_row(self) -> bool:
-        """Whether it is linear, with a row whose values are so far apart that few types share a sum."""
-        spans = (max(row.g) for row in self.rows)
-        return self.kind == Kind.LINEAR and len(self.weights) > 3 and max(spans, default=0) > max(10 * self.N, 10_000)
+        """Whether it is linear, with a row that has more sums than half of the letters have likely types."""
+        letters, span = len(self.weights), max((max(row.g) for row in self.rows), default=0)
+        if self.kind != Kind.LINEAR or letters <= 3 or span < letters:
+            return False
+        likely_counts = 2 + 3 * math.isqrt(self.N // letters)
+        likely_types: int = likely_counts ** min(letters, 64)
+        return (self.N * span) ** 2 > likely_types
 
     @property
     def step(self) -> int:

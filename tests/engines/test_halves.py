@@ -21,6 +21,7 @@ from exactprob.model import Row, Sampling, letter_sums, reduced
 from exactprob.model.letter_sums import LetterSum
 from exactprob.model.terms import General
 from exactprob.separable.enclosure import by_route
+from exactprob.separable.plans.routes import SidePlanner
 from exactprob.separable.question import Chernoff, Route, RunPlan, Tilt
 
 
@@ -265,3 +266,30 @@ def test_the_planner_meets_in_the_middle_for_a_wide_row_at_a_modest_N():
     problem = problem_of([1] * 6, 300, ((32761, 195364, 430336, 1144900, 1468944, 2226064), 0, 916390 * 300))
     plan = planner.plans(problem, [()], 80, Planning())[0]
     assert plan.engine.name == "halves" and plan.cost.seconds < 2
+
+
+@pytest.mark.parametrize("prior", ["Dirichlet(1/2, 9/2, 1/2, 5/2, 2, 5/2)", "Urn(324, 648, 324, 216, 756, 648)"])
+def test_three_decimals_at_a_small_N_fit_a_low_limit(prior):
+    model = Model(prior, "mean([3.336, 2.282, 7.389, 3.794, 0.205, 8.997]) >= 4.5")
+    assert 0 < model.at(108, max_cost=1).prob() < 1
+    by_halves, by_steps = (model.at(12, engine=name).prob().decimal() for name in ("halves", "polya-stepping"))
+    assert by_halves == by_steps
+
+
+def test_a_wide_row_that_is_quickly_summed_is_not_planned_in_halves():
+    problem = problem_of([1] * 4, 30, ((0, 17, 400, 901), 0, 9000))
+    assert problem.has_wide_row
+    assert "halves" not in {plan.engine.name for plan in planner.plans(problem, [()], 80, Planning())}
+
+
+def test_a_vast_sum_is_priced_without_its_saddle_point(monkeypatch):
+    monkeypatch.setattr(SidePlanner, "_chernoff", None)
+    law, N = in_proportion(*range(1, 9)), 10**9
+    problem = sums_of(N, law, letter_sums.kl(law, N).compared(">=", mpq(1, 1000))).problem
+    assert halves.estimate(problem, [()], 80).seconds > 10**6
+
+
+def test_a_far_corner_is_in_reach_at_a_large_N():
+    model = Model("Die(8)", "sum(sqrt(x)) > (N - 1)*sqrt(8) + sqrt(7) - 1/100")
+    digits = model.at(10**9, engine="halves").prob().decimal()
+    assert digits == ((10**9 + 1) / Value(8) ** 10**9).decimal()

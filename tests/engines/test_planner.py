@@ -9,6 +9,7 @@ from unittest import mock
 import pytest
 from problems import fixed, problem_of, shapes
 
+from exactprob import Model
 from exactprob.engines import ENGINES, Planning, WindowSums, planner
 from exactprob.engines.planner import admitted, plans
 from exactprob.errors import LimitError
@@ -121,6 +122,24 @@ def test_a_larger_horizon_is_advised_only_where_it_fits():
 
 def test_where_nothing_fits_only_the_limit_is_advised():
     assert advice_for(two_rows(10**4), 80, Planning(max_cost=1e-9)) == "raise the limit with --max-cost"
+
+
+@pytest.mark.parametrize(
+    ("prior", "where"),
+    [
+        ("Proportional(1, 2, 3, 4, 5, 6, 7, 8, 9)", "kl >= 1/10"),
+        ("Dirichlet(1, 2, 3, 4, 5, 6, 7, 8)", "mean(log(x)) >= 1.7"),
+        ("Die(2^40)", "kl >= 20"),
+    ],
+)
+def test_a_refusal_of_a_letter_sum_names_a_smaller_horizon_that_fits(prior, where):
+    model = Model(prior, where)
+    with pytest.raises(LimitError, match=r"try a smaller N, such as \d+") as refusal:
+        model.at(10**5, max_cost=0.5).prob().decimal()
+    assert model.at(int(re.search(r"such as (\d+)", str(refusal.value))[1]), max_cost=0.5).prob().decimal()
+    with pytest.raises(LimitError) as refusal:
+        model.at(10**5, max_cost=1e-9).prob().decimal()
+    assert "smaller" not in str(refusal.value)
 
 
 def test_fewer_digits_are_advised_where_they_fit():
