@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from exactprob.api.explaining import explanation
 from exactprob.api.formulas import formula
-from exactprob.api.limit import Conditioned
+from exactprob.api.limit import ModelView
 from exactprob.api.methods import HorizonQueries
 from exactprob.api.register import QUERIES
 from exactprob.arithmetic import Value, to_fraction
@@ -32,7 +32,7 @@ def _unpickled(keys: Mapping[str, Any], names: Point, planning: Planning) -> Hor
     return Horizon(Scope.of(QUERIES, **keys).afresh(planning).let(names))
 
 
-class Horizon(Conditioned, HorizonQueries):
+class Horizon(ModelView, HorizonQueries):
     """A model at one N, from `model.at(N)`. Each query is a method, and `value(text)` combines them.
 
     `delta` is a number, an expression in N, m, k and epsilon, or "best". `C` and `C0` are the user's constants.

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from exactprob.limits import Regime
 
 
-class Conditioned:
+class ModelView:
     """What a model offers both at one N and as N grows, beside its queries."""
 
     def __init__(self, scope: Scope) -> None:
@@ -38,7 +38,7 @@ class Conditioned:
         return law.regime() if self.scope.draws is Draws.GAUSSIAN else regime(law)
 
 
-class Limit(Conditioned, LimitQueries):
+class Limit(ModelView, LimitQueries):
     """A model as N grows, from `model.limit()`. Each method gives the limit of the horizon's query of that name."""
 
     N = None
