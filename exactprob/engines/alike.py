@@ -9,12 +9,12 @@ from flint import arb
 from gmpy2 import fac, mpq
 
 from exactprob.arithmetic import Value, precision, to_arb
-from exactprob.arithmetic.combinations import Combination
 from exactprob.inversion.accuracy import Nats
 from exactprob.model import Problem, Sampling
 from exactprob.model.conditions import SumCondition
 from exactprob.model.lines import first
-from exactprob.model.terms import Surprisal
+from exactprob.model.problem import reachable
+from exactprob.model.terms import log_weight
 from exactprob.series.products import binomial, rising
 
 
@@ -41,14 +41,14 @@ class Alike(NamedTuple):
             return None
         letters, (lo, hi) = sum(copies) or len(weights), bounds[0] if bounds else (0, N)
         hi = min(hi, int(weights[0])) if sampling == Sampling.URN else hi
-        least, most = max(lo, N - (letters - 1) * hi), min(hi, N - (letters - 1) * lo)
+        [(least, most)] = reachable(N, [(lo, hi)], [letters])
         return Alike(N, sampling, weights[0], letters, least, most, sums)
 
     @property
     def unbounded(self) -> bool:
         """Whether the range of a count is all that the prior allows."""
         most = min(int(self.weight), self.N) if self.sampling == Sampling.URN else self.N
-        return (self.lo, self.hi) == (max(self.N - (self.letters - 1) * most, 0), most)
+        return [(self.lo, self.hi)] == reachable(self.N, [(0, most)], [self.letters])
 
     @property
     def centre(self) -> int:
@@ -75,7 +75,7 @@ class Alike(NamedTuple):
 
     def log_weight(self, letters: int, count: int) -> arb:
         """log w(count), for so many letters taken as one."""
-        return -Surprisal(self.sampling, Combination.of(self.weight * letters)).balls([count])[0]
+        return log_weight(self.sampling, self.weight * letters, count)
 
     @property
     def spare_bits(self) -> int:

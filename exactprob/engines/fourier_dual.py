@@ -4,6 +4,7 @@ Give each of k letters a count independently, with chances in proportion to w(c)
 baseline whose letters are the counts. Their total being N is one row, and each whole-valued sum is another.
 """
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -14,23 +15,24 @@ from flint import arb
 from gmpy2 import mpq
 
 from exactprob.arithmetic import Ball, Value, common_denominator, midpoint_floor, precision
-from exactprob.engines import fourier, types
 from exactprob.engines.alike import Alike
+from exactprob.engines.catalogue import ENGINES
 from exactprob.engines.emptiness import holds_a_type
 from exactprob.engines.engine import Cost, Engine, Masses
+from exactprob.engines.planner import Planning, inner_planning, plans
 from exactprob.engines.weights import single_letters
+from exactprob.engines.window import WindowSums
 from exactprob.errors import LimitError
 from exactprob.inversion.accuracy import Nats, nats_for
-from exactprob.inversion.meter import Meter
 from exactprob.model import Block, Problem, Row, Sampling, block_size, reduced
 from exactprob.model.lines import whole_intervals
 from exactprob.model.terms import Term
-from exactprob.prices import START, Work, ball_work
+from exactprob.prices import START, Work
 
 _FEWEST_LETTERS = 7
 _MOST_COUNTS = 1000
-_FEW_COUNTS = 4
-"""With no more, the types of a dual problem may be so few that listing them is quicker."""
+_SKIPPED = frozenset(ENGINES) - {"fourier", "types"}
+"""The weights of the counts are long fractions, on which the other exact engines pass their estimates by far."""
 _SPARE_NATS = 10
 _RARE: Work = 30_000 * START
 """A guess for an event that needs an unlikely count, whose work shows only as more counts are taken."""
@@ -75,38 +77,26 @@ def _duals(alike: Alike, nats: Nats) -> _Duals:
     return _Duals(counts, occupied, alike.level_chance(rate) * Value(mass) ** letters, escape)
 
 
-def _cheapest(dual: Problem, bits: int) -> tuple[Cost, Engine]:
-    engines = [fourier.ENGINE, types.ENGINE] if len(dual.weights) <= _FEW_COUNTS else [fourier.ENGINE]
-    options = []
-    for engine in engines:
-        with suppress(OverflowError):
-            if cost := engine.cost(dual, [()], bits):
-                options.append((cost, engine))
-    if not options:
+def _dual_cost(dual: Problem, bits: int) -> Cost:
+    if not (found := plans(dual, [()], bits, Planning(max_cost=math.inf, skip=_SKIPPED))):
         raise LimitError("the event has too many conditions for an inversion over the counts")
-    return min(options, key=lambda option: option[0])
+    return found[0].cost
 
 
-def enclosure(alike: Alike, nats: Nats, bits: int, meter: Meter) -> tuple[arb, arb]:
+def enclosure(alike: Alike, nats: Nats, bits: int) -> tuple[arb, arb]:
     """Enclose the mass of the types whose counts are all likely, and bound that of the others."""
     duals, mass = _duals(alike, nats), arb(0)
     with precision(bits + 32):
         for dual in duals.problems:
-            if not dual.rows:
-                mass += 1
-                continue
-            cost, engine = _cheapest(dual, bits)
-            meter.spend(cost.seconds / ball_work(bits + 32))
-            masses, scale = engine.solve(dual, [()], bits)
-            mass += Ball.of(masses[()]).plain() * Value.of(scale).ball(bits + 32)
+            mass += WindowSums(dual, inner_planning()._replace(skip=_SKIPPED)).prob.ball(bits)
         return mass * duals.factor.ball(bits + alike.spare_bits), duals.escape
 
 
-def _mass(alike: Alike, bits: int, meter: Meter) -> arb:
+def _mass(alike: Alike, bits: int) -> arb:
     """With more counts, until those left out are negligible beside the mass."""
     nats = nats_for(bits) + _SPARE_NATS
     while True:
-        mass, escape = enclosure(alike, nats, bits, meter)
+        mass, escape = enclosure(alike, nats, bits)
         with precision(bits + 32):
             if escape * 2**bits <= mass.abs_upper():
                 return mass + escape.union(0)
@@ -124,7 +114,7 @@ def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost |
         duals = _duals(alike, nats_for(bits) + _SPARE_NATS)
         if not alike.sums and duals.counts.stop <= alike.hi and (duals.counts.start > alike.lo or not alike.lo):
             return None  # The Poisson engines keep the digits of so rare an escape.
-        costs = [_cheapest(dual, bits)[0] for dual in duals.problems if dual.rows]
+        costs = [_dual_cost(dual, bits) for dual in duals.problems if dual.rows]
     except LimitError:
         return None
     rare = not duals.problems and not duals.escape.is_zero()
@@ -134,12 +124,11 @@ def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost |
 def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masses:
     alike = Alike.of(problem)
     assert alike and bits
-    meter = Meter()
-    mass = Ball.of(_mass(alike, bits, meter))
+    mass = Ball.of(_mass(alike, bits))
     with precision(bits + 32):
         if alike.unbounded and len(alike.sums) == 1 and (1 - mass.plain()) * 2**_NEARLY_CERTAIN < 1:
             with suppress(LimitError):
-                mass = Ball(mpq(1), -_mass(alike._replace(sums=(alike.sums[0].complement(),)), bits, meter))
+                mass = Ball(mpq(1), -_mass(alike._replace(sums=(alike.sums[0].complement(),)), bits))
     return Masses(dict.fromkeys([(), *single_letters(problem)], mass), 1)
 
 

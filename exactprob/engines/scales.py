@@ -115,6 +115,17 @@ def type_probability(problem: Problem, counts: Sequence[int]) -> Value:
     return Value.certified(enclose, lambda: _exact_probability(problem, counts))
 
 
+def two_letters(sampling: Sampling, one: mpq, other: mpq, N: int) -> Problem:
+    """N draws between two letters of these weights, with no window."""
+    mass = one + other if sampling == Sampling.FIXED else 1
+    return Problem(N, sampling, (one / mass, other / mass), ())
+
+
+def count_probability(sampling: Sampling, own: mpq, others: mpq, N: int, n: int) -> Value:
+    """That of n of the N draws for a letter of the weight `own`, beside letters with that weight together."""
+    return type_probability(two_letters(sampling, own, others, N), (n, N - n))
+
+
 def fixed_scale(N: int, unit: int, lead: int, idle: int) -> Value:
     """lead^idle/unit^N: a fixed baseline's scale when `idle` draws are sure to give the letter of weight `lead`."""
     scale = Value.of(unit) ** (idle - N)

@@ -11,14 +11,13 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
 from gmpy2 import mpz
 
-from exactprob.arithmetic import common_denominator
 from exactprob.engines.engine import Cost
+from exactprob.engines.weights import whole_weights
 from exactprob.model import Block, Problem, Sampling, block_size
 from exactprob.model.lines import whole_intervals
 from exactprob.model.terms import Occurs
@@ -45,8 +44,8 @@ class Coverage(NamedTuple):
 
     @staticmethod
     def after(problem: Problem, block: Block) -> Coverage:
-        N, drawn, unit = problem.N - block_size(block), dict(block), common_denominator(problem.weights)
-        step, weights = problem.step * unit, [int(weight * unit) for weight in problem.weights]
+        N, drawn = problem.N - block_size(block), dict(block)
+        weights, step = whole_weights(problem)
         seen = sum(weights[x] + step * count for x, count in block)
         sorts = Counter(weight for x, weight in enumerate(weights) if x not in drawn)
         if problem.copies:
@@ -124,11 +123,3 @@ def sizes(coverage: Coverage) -> Sizes:
     steps += sets * len(coverage.signs)
     counting = len(coverage.sorts) * CALL + steps * (CALL / 2 + product_work(cancelled, 64))
     return Sizes(Cost(START + counting, sets * (200 + cancelled / 4)), terms, cancelled)
-
-
-def kinds(problem: Problem, blocks: Sequence[Block]) -> dict[object, list[Block]]:
-    """The blocks that have one mass, since letters of one weight can be swapped."""
-    found: dict[object, list[Block]] = {}
-    for block in blocks:
-        found.setdefault(tuple(sorted((problem.weights[x], count) for x, count in block)), []).append(block)
-    return found

@@ -8,7 +8,7 @@ from gmpy2 import mpq
 
 from exactprob.arithmetic import Ball, precision
 from exactprob.engines.engine import Cost, Engine, Masses
-from exactprob.engines.subset_sums import Coverage, kinds, sizes
+from exactprob.engines.subset_sums import Coverage, sizes
 from exactprob.inversion.accuracy import accurate
 from exactprob.inversion.meter import Meter
 from exactprob.model import Block, Problem
@@ -28,7 +28,7 @@ def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost |
     coverage = Coverage.after(problem, ())
     counting, terms, cancelled = sizes(coverage)
     chances = 2 * terms * _products(coverage, bits + cancelled) * ball_work(bits + cancelled)
-    return Cost(len(kinds(problem, blocks)) * (counting.seconds + chances), counting.bytes)
+    return Cost(len(blocks) * (counting.seconds + chances), counting.bytes)
 
 
 def _ways(weight: int, N: int, step: int) -> arb:
@@ -65,7 +65,7 @@ def _exact_cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> 
     chance = 2 * product_work(width / 2) * (math.log2(problem.N + 1) / 3 if coverage.step else 1)
     each_term = 3 * CALL + chance + product_work(width, cancelled) + (problem.N * STEP if coverage.step else 0)
     work = counting.seconds + terms * each_term + gcd_work(width)
-    return Cost(len(kinds(problem, blocks)) * work, counting.bytes + width)
+    return Cost(len(blocks) * work, counting.bytes + width)
 
 
 def _exact_mass(coverage: Coverage) -> mpq:
@@ -77,10 +77,8 @@ def _exact_mass(coverage: Coverage) -> mpq:
 
 
 def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masses:
-    masses: dict[Block, Ball | mpq] = {}
-    for alike in kinds(problem, blocks).values():
-        coverage = Coverage.after(problem, alike[0])
-        masses |= dict.fromkeys(alike, _mass(coverage, bits, Meter()) if bits else _exact_mass(coverage))
+    coverages = {block: Coverage.after(problem, block) for block in blocks}
+    masses = {block: _mass(each, bits, Meter()) if bits else _exact_mass(each) for block, each in coverages.items()}
     return Masses(masses, 1)
 
 

@@ -12,12 +12,15 @@ from flint import arb
 from gmpy2 import mpq
 
 from exactprob.arithmetic import Ball, common_denominator, working_bits
-from exactprob.engines.scales import type_probability
+from exactprob.engines.count_ranges import capacities
+from exactprob.engines.scales import count_probability, two_letters
 from exactprob.engines.strides import Path, Stride, Weights, gain_ratio, marginal_ratio
+from exactprob.engines.weights import whole_weights
 from exactprob.geometry import Row, Vector
 from exactprob.inversion.meter import Meter
 from exactprob.model import Problem, Sampling
 from exactprob.model.lines import Bowl, Interval, Line, common, first, flipped
+from exactprob.model.problem import reachable
 
 TwoLetterMass: TypeAlias = Callable[[Problem], Ball]
 """Encloses the window of a problem on two letters."""
@@ -35,12 +38,6 @@ _LONGEST_PERIOD = 5000
 _LONGEST_STRETCH = 1 << 20
 
 
-def split(problem: Problem, N: int, one: mpq, other: mpq) -> Problem:
-    """N draws between two letters of these weights, with no window."""
-    mass = one + other if problem.sampling == Sampling.FIXED else 1
-    return Problem(N, problem.sampling, (one / mass, other / mass), ())
-
-
 class Sections:
     """The counts of the second letter that are in the window, or else that are `outside` it, section by section.
 
@@ -49,13 +46,12 @@ class Sections:
 
     def __init__(self, problem: Problem, *, outside: bool) -> None:
         self.problem, self.outside, N = problem, outside, problem.N
-        self._room = [min(int(weight), N) if problem.sampling == Sampling.URN else N for weight in problem.weights]
-        self.support = max(N - self._room[1] - self._room[2], 0), self._room[0]
+        self._room = capacities(problem)
+        self.support = reachable(N, [(0, room) for room in self._room])[0]
         """The counts of the first letter that the prior allows."""
         bounds = problem.bounds or ((0, N),) * 3
         self._bounds = [(max(lo, 0), min(hi, room)) for (lo, hi), room in zip(bounds, self._room)]
-        (lo, hi), (second, third) = self._bounds[0], self._bounds[1:]
-        self._bounded = max(lo, N - second[1] - third[1]), min(hi, N - second[0] - third[0])
+        self._bounded = reachable(N, self._bounds)[0]
         self._rows = [row for row in problem.rows if row.g[1] != row.g[2]]
         for (own, other, _), least, most in (row for row in problem.rows if row not in self._rows):
             start, end = _solved(own - other, least - other * N, most - other * N)
@@ -156,9 +152,8 @@ def period_of(problem: Problem) -> int | None:
 
 
 def _whole(problem: Problem) -> Weights:
-    unit = common_denominator(problem.weights)
-    a, b, c = (int(weight * unit) for weight in problem.weights)
-    return a, b, c, problem.step * unit
+    (a, b, c), step = whole_weights(problem)
+    return a, b, c, step
 
 
 class _Race:
@@ -174,13 +169,13 @@ class _Race:
         self._place: Interval | None = None
 
     def _start(self, j: int, m: int) -> None:
-        _, b, c = self._problem.weights
+        sampling, (_, b, c) = self._problem.sampling, self._problem.weights
         draws = j + m - 1
         above = j * (b + c) > draws * b
         side = Row((0, 1), j, draws) if above else Row((0, 1), 0, j - 1)
-        rarer = self._tail(split(self._problem, draws, c, b)._replace(rows=(side,))).plain()
+        rarer = self._tail(two_letters(sampling, c, b, draws)._replace(rows=(side,))).plain()
         self.whole, self.part = (0, rarer) if above else (1, -rarer)
-        self.gain = type_probability(split(self._problem, j + m, b, c), (j, m)).ball(working_bits()) / (j + m)
+        self.gain = count_probability(sampling, b, c, j + m, j).ball(working_bits()) / (j + m)
         self._tolerance = (self.part.rad() / self.gain + arb(2) ** -working_bits()) * 2**LOST_BITS
         self._place = j, m
 
@@ -235,8 +230,9 @@ class _Walk:
         self._races: list[_Race] = []
         self._weights, self._ahead = _whole(problem), self._masses()
         lead, *others = problem.weights
-        marginal = split(problem, problem.N, lead, sum(others))
-        self._chance = type_probability(marginal, (steps.start, problem.N - steps.start)).ball(working_bits())
+        self._chance = count_probability(problem.sampling, lead, sum(others), problem.N, steps.start).ball(
+            working_bits()
+        )
         self.rest = arb(1)
 
     def _races_at(self, i: int) -> tuple[int, list[tuple[_Race, int]]]:

@@ -11,8 +11,8 @@ from flint import arb
 from exactprob.arithmetic import Ball, precision
 from exactprob.engines import fourier, polya_tails
 from exactprob.engines.engine import Cost, Engine, Masses
-from exactprob.engines.scales import type_probability
-from exactprob.engines.tail_sums import FAR, LOST_BITS, Sections, log_concave, period_of, split, summed
+from exactprob.engines.scales import two_letters, type_probability
+from exactprob.engines.tail_sums import FAR, LOST_BITS, Sections, log_concave, period_of, summed
 from exactprob.inversion.accuracy import nats_for
 from exactprob.inversion.meter import Meter
 from exactprob.model import Block, Problem, Sampling, block_size
@@ -105,7 +105,7 @@ def _survey(problem: Problem, bits: int, *, outside: bool) -> _Survey:
             j = min(max(int((N - i) * b / (b + c or 1)), least), most)
             log_mass = max(log_mass, _log_chance(problem, (i, j, N - i - j)))
     if log_concave(problem):
-        marginal, floor = split(problem, N, a, b + c), log_mass - nats_for(bits)
+        marginal, floor = two_letters(problem.sampling, a, b + c, N), log_mass - nats_for(bits)
         lo = first(lambda i: _log_chance(marginal, (i, N - i)) >= floor, lo, start - 1)
         hi = first(lambda i: _log_chance(marginal, (i, N - i)) < floor, start + 1, hi) - 1
     edges = []
@@ -153,8 +153,8 @@ def _mass(problem: Problem, bits: int) -> Ball:
     tail_bits = bits + LOST_BITS + problem.N.bit_length() + 8
     engine = fourier.ENGINE if problem.sampling == Sampling.FIXED else polya_tails.ENGINE
 
-    def tail(two_letters: Problem) -> Ball:
-        return Ball.of(engine.solve(two_letters, [()], tail_bits).masses[()])
+    def tail(window: Problem) -> Ball:
+        return Ball.of(engine.solve(window, [()], tail_bits).masses[()])
 
     with precision(tail_bits + bowl_bits(problem.N)):
         mass: arb = summed(problem, _centre(problem), bits, tail, Meter(), outside=outside)

@@ -14,7 +14,7 @@ from gmpy2 import mpq
 from exactprob.arithmetic import Value, dyadic, is_rational, precision, total
 from exactprob.caching import cached_property
 from exactprob.engines import Cost
-from exactprob.engines.scales import type_probability
+from exactprob.engines.scales import count_probability
 from exactprob.geometry import Row, outward
 from exactprob.laws.conditioned import ConditionedLaw, Part
 from exactprob.laws.quantiles import term_bound
@@ -82,8 +82,10 @@ class CountLaws:
         ).problem
         if rest is None:
             return Value.of(0)
-        alone = Problem(N, sampling, (others, weights[x]), (Row((0, 1), n, n),))
-        prior = type_probability(alone, (N - n, n)) if is_rational(weights) else self._prob(alone)
+        if is_rational(weights):
+            prior = count_probability(sampling, weights[x], others, N, n)
+        else:
+            prior = self._prob(Problem(N, sampling, (others, weights[x]), (Row((0, 1), n, n),)))
         return prior * self._prob(rest) / self.part.sums.prob
 
     def _prob(self, problem: Problem) -> Value:
@@ -176,8 +178,8 @@ class AlikeCountLaws(CountLaws):
         own = [(condition, condition.terms[0].exact(n)) for condition in sums]
         left = [each.less(term) for each, term in own if each.lowest or not (escaped_bounds(each) and term.sign())]
         rest = reduced(N - n, Sampling.FIXED, [mpq(1, others)], (), bounds, left, (others,)).problem
-        alone = Problem(N, Sampling.FIXED, (mpq(others, self.faces), mpq(1, self.faces)), ())
-        return type_probability(alone, (N - n, n)) * self._prob(rest) / self.part.sums.prob if rest else Value.of(0)
+        prior = count_probability(Sampling.FIXED, mpq(1), mpq(others), N, n)
+        return prior * self._prob(rest) / self.part.sums.prob if rest else Value.of(0)
 
     def _enclosed_mean(self, x: int, term: Term, bits: int, goal: int) -> arb:
         more = self.faces.bit_length()

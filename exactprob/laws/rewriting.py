@@ -1,6 +1,6 @@
 """Conditions on letter sums that are rows or bounds in disguise, so that the engines for those serve them at any N."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from exactprob.arithmetic import precision
@@ -11,7 +11,7 @@ from exactprob.model import Problem, Reduction, reduced
 from exactprob.model.conditions import SumCondition
 from exactprob.model.escapes import escaped_bounds
 from exactprob.model.lines import Bowl, Interval, bowl_bits, on_the_rim
-from exactprob.model.problem import bound_rows, outside
+from exactprob.model.problem import bound_rows, outside, reachable
 from exactprob.model.slopes import agreeing_rows
 from exactprob.model.terms import Curvature, Surprisal
 
@@ -35,14 +35,6 @@ def _piece(problem: Problem, sums: Others, rows: Iterable[Row] = (), bounds: Seq
     return reduced(problem.N, problem.sampling, problem.weights, (*problem.rows, *rows), both, sums, problem.copies)
 
 
-def _reachable(problem: Problem) -> Iterator[Interval]:
-    """The range of each count, as far as the bounds and the total tell."""
-    N, bounds = problem.N, problem.bounds or [(0, problem.N)] * len(problem.weights)
-    copies = problem.copies or [1] * len(bounds)
-    least, most = (sum(end * times for end, times in zip(ends, copies)) for ends in zip(*bounds))
-    return ((max(lo, N - most + hi), min(hi, N - least + lo)) for lo, hi in bounds)
-
-
 def _by_bounds(problem: Problem, condition: SumCondition, others: Others) -> Rewriting | None:
     """Some count is outside its bounds: all the types, less those within the bounds."""
     if (bounds := escaped_bounds(condition)) is None:
@@ -50,7 +42,8 @@ def _by_bounds(problem: Problem, condition: SumCondition, others: Others) -> Rew
     within = _piece(problem, others, bounds=bounds)
     if condition.lowest:
         return Rewriting([within])
-    if all(lo <= least and most <= hi for (lo, hi), (least, most) in zip(bounds, _reachable(problem))):
+    counts = reachable(problem.N, problem.bounds or [(0, problem.N)] * len(bounds), problem.copies)
+    if all(lo <= least and most <= hi for (lo, hi), (least, most) in zip(bounds, counts)):
         return Rewriting([])
     if within.problem and len(bounds) <= _FEW_LETTERS and not problem.copies:
         pieces = outside(bound_rows(bounds, problem.N), problem.N)

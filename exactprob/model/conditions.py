@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cmp_to_key, reduce
 from typing import NamedTuple
@@ -135,3 +135,11 @@ class SumCondition:
         drawn = dict(block)
         terms = (Shifted(term, drawn[x]) if x in drawn else term for x, term in enumerate(self.terms))
         return replace(self, terms=tuple(terms))
+
+
+def joined(conditions: Iterable[SumCondition]) -> list[SumCondition]:
+    """Their conjunction, as one condition for each statistic."""
+    found: dict[tuple[Term, ...], SumCondition] = {}
+    for condition in conditions:
+        found[condition.terms] = found[condition.terms] & condition if condition.terms in found else condition
+    return list(found.values())

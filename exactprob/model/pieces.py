@@ -17,7 +17,7 @@ from typing import NamedTuple, TypeAlias
 
 from exactprob.geometry import Row
 from exactprob.model.comparisons import FEW_LETTERS, by_least_count, by_sides
-from exactprob.model.conditions import SumCondition
+from exactprob.model.conditions import SumCondition, joined
 from exactprob.model.escapes import escaped_bounds, some_count_outside
 from exactprob.model.events import EVERYTHING, NOTHING, All, Comparison, Either, Event, Predicate
 from exactprob.model.letter_sums import LetterSum, linear_sum
@@ -211,17 +211,17 @@ class _Tree:
             else:
                 least = lo
                 sums += [some_count_outside(((hi + 1, self.N),) * letters)] if hi < highest else []
-        tests, conditions = [], {condition.terms: condition for condition in sums}
+        tests = []
         for part in () if rest == EVERYTHING else _conjuncts(rest):
             if condition := _one_sum(part):
-                known = conditions.get(condition.terms)
-                conditions[condition.terms] = known & condition if known else condition
+                sums.append(condition)
             else:
                 tests.append(part)
-        if any(not each.cuts and not each.lowest for each in conditions.values()):
+        conditions = joined(sums)
+        if any(not each.cuts and not each.lowest for each in conditions):
             return None
         bounds = () if (least, most) == (0, self.N) else ((least, most),) * letters
-        kept = tuple(condition for condition in conditions.values() if condition.cuts)
+        kept = tuple(condition for condition in conditions if condition.cuts)
         return Piece(self.N, tuple(rows), bounds, kept, All.of(tests) if tests else None)
 
     def leaves(self, event: Event, ranges: Ranges) -> Iterator[Piece]:

@@ -10,10 +10,10 @@ from typing import NamedTuple, TypeAlias
 
 from gmpy2 import mpq
 
-from exactprob.geometry import Row
-from exactprob.model.conditions import SumCondition
+from exactprob.geometry import Row, dot
+from exactprob.model.conditions import SumCondition, joined
 from exactprob.model.priors import Block, Sampling, block_size
-from exactprob.model.terms import Multiple, Term
+from exactprob.model.terms import Multiple
 
 Bounds: TypeAlias = tuple[tuple[int, int], ...]
 """Empty, or for each letter the least and the most that its count may be."""
@@ -157,6 +157,16 @@ def extreme_sums(N: int, g: Sequence[int], room: Sequence[int]) -> tuple[int, in
     return greedy(letters), greedy(reversed(letters))
 
 
+def reachable(N: int, bounds: Sequence[tuple[int, int]], copies: Sequence[int] = ()) -> list[tuple[int, int]]:
+    """The range of each count, as far as the bounds and the total tell. Each letter may stand for some `copies`.
+
+    >>> reachable(10, [(0, 9), (2, 3), (0, 4)])
+    [(3, 8), (2, 3), (0, 4)]
+    """
+    least, most = (dot(ends, copies or [1] * len(bounds)) for ends in zip(*bounds))
+    return [(max(lo, N - most + hi), min(hi, N - least + lo)) for lo, hi in bounds]
+
+
 def bound_rows(bounds: Sequence[tuple[int, int]], N: int) -> tuple[Row, ...]:
     """A row for each bound that cuts off some count."""
     after = len(bounds) - 1
@@ -199,19 +209,11 @@ def _on_support(
     return support, [Row(g, lo, hi) for g, (lo, hi) in ranges.items() if (lo, hi) != (0, N * max(g))], tuple(bounds)
 
 
-def _joined(sums: Iterable[SumCondition]) -> list[SumCondition]:
-    """One condition for each statistic."""
-    joined: dict[tuple[Term, ...], SumCondition] = {}
-    for condition in sums:
-        joined[condition.terms] = joined[condition.terms] & condition if condition.terms in joined else condition
-    return list(joined.values())
-
-
 def _unlisted(problem: Problem) -> Reduction:
     """`reduced` for one letter that stands for many. Its rows are the same at every type."""
     N, (letters,) = problem.N, problem.copies
     ((lo, hi),) = problem.bounds or ((0, N),)
-    lo, hi, sums = max(lo, 0), min(hi, N), _joined(problem.sums)
+    lo, hi, sums = max(lo, 0), min(hi, N), joined(problem.sums)
     constant = [row.lo <= N * row.g[0] <= row.hi for row in problem.rows]
     constant += [condition.lowest for condition in sums if not condition.cuts]
     constant += [condition.admits(condition.at([0]) * letters) for condition in sums if not N]
@@ -227,7 +229,7 @@ def _open_conditions(N: int, support: Sequence[int], sums: Iterable[SumCondition
     """Those that still depend on the type, on the support, and one for each statistic. None if one plainly fails."""
     one_type = [N if i == 0 else 0 for i in range(len(support))]
     kept = []
-    for condition in _joined(each.on(support) for each in sums):
+    for condition in joined(each.on(support) for each in sums):
         if N and condition.cuts and len(set(_merge_labels([condition], len(support)))) > 1:
             kept.append(condition)
         elif not (condition.holds(one_type) if condition.cuts else condition.lowest):

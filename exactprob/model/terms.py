@@ -186,6 +186,11 @@ class Surprisal(Term):
         return 1 if self.curvature == Curvature.LINEAR else None
 
 
+def log_weight(sampling: Sampling, weight: mpq, n: int) -> arb:
+    """Enclose the logarithm of a letter's factor in a type's mass, which is minus its `Surprisal`."""
+    return -Surprisal(sampling, Combination.of(weight)).balls([n])[0]
+
+
 @dataclass(frozen=True)
 class Occurs(Term):
     """1 if the letter is drawn, and otherwise 0."""

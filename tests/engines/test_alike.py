@@ -15,7 +15,6 @@ from exactprob.arithmetic import Value
 from exactprob.engines import ENGINES, Planning, WindowSums, fourier_dual, partition_sums, partitions
 from exactprob.engines.alike import Alike
 from exactprob.engines.planner import plans
-from exactprob.inversion.meter import Meter
 from exactprob.laws.shortcuts import window_sums
 from exactprob.model import Sampling, letter_sums, reduced
 from exactprob.model.conditions import SumCondition
@@ -80,7 +79,7 @@ def test_unlikely_counts_need_their_bound(sampling, weight):
         120, Sampling(sampling), [weight] * 8, (), (), [letter_sums.distinct(8).compared(">=", 7)]
     ).problem
     exact = WindowSums(problem, Planning("subsets")).prob.rational()
-    mass, escape = fourier_dual.enclosure(Alike.of(problem), -2, 40, Meter())
+    mass, escape = fourier_dual.enclosure(Alike.of(problem), -2, 40)
     assert holds(mass + escape.union(0), exact)
     assert not holds(mass, exact)
 
