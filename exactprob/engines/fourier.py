@@ -14,7 +14,8 @@ from exactprob.arithmetic import precision
 from exactprob.engines.emptiness import holds_a_type
 from exactprob.engines.engine import SPARE_BITS, Cost, Engine, Masses
 from exactprob.engines.weights import single_letters
-from exactprob.geometry import Row
+from exactprob.geometry import Row, Vector
+from exactprob.geometry.cones import cone_count
 from exactprob.inversion.accuracy import Nats, nats_for
 from exactprob.inversion.blocks import origin
 from exactprob.inversion.grids import Grid
@@ -28,7 +29,7 @@ from exactprob.inversion.plans.tilts import MANY_AXES
 from exactprob.inversion.row_masses import RowMasses, RowPlanner, ceilings, missed_row, nearly_certain, parts_of
 from exactprob.inversion.rows import draw_products, torus_of
 from exactprob.inversion.torus import Torus
-from exactprob.inversion.trapezoid import Rule, off_the_poles
+from exactprob.inversion.trapezoid import Rule
 from exactprob.model import Block, Problem, Sampling, block_size
 from exactprob.prices import ball_work
 
@@ -40,6 +41,8 @@ _MOST_GRID_AXES = 4
 """With more axes, the trapezoid rule is out of reach."""
 _FEW = 10_000
 """With no more sums or types than this, an exact engine is done before the tilt is found."""
+_LONG_CONVOLUTION = 10**8
+"""Bounds on many counts have their own engines. That for an urn grows as √N, and is dear from here on."""
 _SAMPLE = 32
 """The blocks from which the others are judged."""
 _PLAIN_BITS, _PLAIN_SIZE = 160, 32
@@ -69,7 +72,7 @@ def estimate(lattice: type[SumLattice], problem: Problem, blocks: Sequence[Block
     if k * sum(max(row.g).bit_length() for row in problem.rows) > _MOST_VALUE_BITS:
         return None
     many = min(R, k - 1) > _MOST_GRID_AXES
-    if many and problem.count_bounds():  # these have their own engines
+    if many and problem.count_bounds() and (problem.sampling == Sampling.FIXED or N < _LONG_CONVOLUTION):
         return None
     problem = problem._replace(rows=problem.all_rows(), bounds=())
     sums = math.prod(N * max(row.g) + 1 for row in problem.rows)
@@ -138,41 +141,49 @@ def _one_run(planner: RowPlanner, problem: Problem, nats: Nats) -> _RunSize | No
 def _visits(layout: Layout, grid: Grid) -> tuple[float, float]:
     """The nodes that count, and the work of finding and summing them."""
     r, nats, N = len(layout.axes), layout.nats, layout.envelope.n
-    torus = torus_of(layout, Rule(off_the_poles(grid.periods, ()), grid.aliasing))
+    torus = torus_of(layout, Rule.over(grid.periods, (), grid.aliasing))
     # The central peak is that of a normal law. Side peaks come as often as they would by chance.
     widths = (M / (N * axis.variance.abs_upper() + 1 / nats).sqrt() for M, axis in zip(torus.rule.periods, torus.axes))
-    peak = log_ball(r, math.sqrt(2 * nats) / (2 * math.pi)) + sum(float((w + 2).log()) for w in widths)
+    peak = log_ball(r, math.sqrt(2 * nats) / (2 * math.pi)) + sum(float((w + 1).log()) for w in widths)
     every = torus.count((1,) * r)
     by_chance = every * RandomPhases(torus).share_within(-math.expm1(-nats / N))
     nodes = min(max(capped_exp(peak + _log_peaks(torus, N, nats)) / 2, by_chance), every)
     probes = min(8 * nodes ** (1 - 1 / r) + max(nodes - capped_exp(peak), 0) / 2, nodes)
     search = options(torus, N, nats)[0].products
-    summing = nodes * draw_products(layout) + _kernel_products(layout, grid.window, nodes)
+    reuse = torus.rule.reuse(int(nodes))
+    summing = nodes * draw_products(layout, reuse) + _kernel_products(layout, grid.window, nodes, reuse)
     return nodes, search + probes * torus.products + summing
 
 
 def _log_peaks(torus: Torus, n: int, nats: Nats) -> float:
     """From the relations among the letters that are drawn often, if their values are large enough for a long one."""
-    means = {x: float((n * q).min(1e300)) for x, q in torus.law.items() if n * q > nats}
+    means = {x: float((n * q).min(1e300)) for x, q in torus.law.items() if n * q > nats / 8}
     span = max((abs(a) for x in means for a in x), default=0)
     if not (2 < len(means) <= MOST_LETTERS and min(means.values()) < span ** (2 * len(torus.axes)) < 1 << 400):
         return 0
     return Relations.among(list(means), list(means.values())).log_peaks(nats)
 
 
-def _kernel_products(layout: Layout, window: Sequence[Row], nodes: float) -> float:
+def _kernel_products(layout: Layout, window: Sequence[Row], nodes: float, reuse: int = 1) -> float:
     """The work of finding the cones of the layout's window, or of one that is cut further, and of summing them.
 
-    Barvinok's cones multiply with the log of the rows' determinant, or of their coefficients where a box cuts them.
+    Where a box cuts the rows, Barvinok's cones multiply with the log of their coefficients.
     """
     r = len(layout.axes)
     sides = max(r - sum(row.lo == row.hi for row in layout.window), 0)
     if layout.slabs and window == layout.window:
-        log_index = math.log(abs(int(fmpz_mat([row.g for row in window]).det())))
-        count = (1 + log_index / 2) ** max(sides - 1, 0)
-        return count * (100 * r**2 + nodes * (2 + 3 * sides)) + 2 * sides * nodes
+        count = _cone_count([row.g for row in window], sides)
+        return count * (100 * r**2 + nodes * (2 + sides * (1.2 + 0.5 / reuse))) + 3 * sides * nodes / reuse
     coarseness = sum(math.log(sum(map(abs, row.g))) for row in layout.window) / len(layout.window)
-    return nodes * (10 + 5 * sides**2 * (1 + (r - 1) * (0.5 + 0.3 * coarseness) ** (r - 1)))
+    return nodes * (8 + 3 * sides**2 * (1 + (r - 1) * (0.5 + 0.3 * coarseness) ** (r - 1)))
+
+
+def _cone_count(normals: list[Vector], sides: int) -> float:
+    """Those of one vertex. Where they are not counted, they are taken to multiply with the log of the determinant."""
+    if sides == len(normals) > 2 and (count := cone_count(normals)):
+        return count
+    log_index = math.log(abs(int(fmpz_mat(normals).det())))
+    return math.pow(1 + log_index / 2, max(sides - 1, 0))
 
 
 ENGINE = Engine("fourier", False, partial(estimate, SumLattice), partial(solve, SumLattice))

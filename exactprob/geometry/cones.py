@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import combinations, product
+from itertools import combinations, islice, product
 from typing import NamedTuple
 
 from flint import fmpz_mat
@@ -11,6 +11,8 @@ from gmpy2 import mpq
 
 from exactprob.geometry.lattices import dual, inverse, reduction, vectors_of
 from exactprob.geometry.vectors import Row, Vector, combination, dot
+
+_MANY_CONES = 150
 
 
 class Cones(NamedTuple):
@@ -45,6 +47,16 @@ def cones(rows: Sequence[Row]) -> list[Cones]:
     if thinnest.lo >= thinnest.hi:
         return _within_plane(rows, thinnest) if thinnest.lo == thinnest.hi else []
     return list(_brion(rows))
+
+
+def cone_count(normals: list[Vector]) -> int | None:
+    """How many cones make up that of some independent normals, or None if they are too many to find quickly.
+
+    >>> cone_count([(1, 0), (0, 1)]), cone_count([(1, 0), (1, 2)])
+    (1, 2)
+    """
+    count = sum(1 for _ in islice(_unimodular(normals), _MANY_CONES))
+    return count if count < _MANY_CONES else None
 
 
 def _within_plane(rows: Sequence[Row], plane: Row) -> list[Cones]:

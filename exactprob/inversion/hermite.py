@@ -9,7 +9,6 @@ import math
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache, lru_cache
 from itertools import product
-from operator import mul
 from typing import Any, NamedTuple
 
 from flint import acb, arb, arb_mat, fmpz_mat, fmpz_poly
@@ -21,7 +20,7 @@ from exactprob.inversion.layout import Layout
 from exactprob.inversion.slabs import Slabs
 from exactprob.inversion.tails import Marginal, above
 from exactprob.inversion.tilting import Sum
-from exactprob.inversion.waves import Waves
+from exactprob.inversion.waves import Waves, patches_of
 
 
 @lru_cache(64)
@@ -155,8 +154,11 @@ class _WeightedWaves(Waves):
         def turn(a: int, v: Vector) -> acb:
             return acb(0, dot(directions[a], v))
 
-        super().__init__(nodes, lambda a, j, v: (turn(a, v) * rule[j][0]).exp())
-        self._weights = self.product(acb(1), lambda _, j: acb(rule[j][1]))
+        def factor(a: int, j: int, v: Vector) -> acb:
+            return (turn(a, v) * rule[j][0]).exp()
+
+        super().__init__(patches_of(nodes, len(directions) // 2), factor)
+        self._weighted = Waves(self.patches, lambda a, j, v: factor(a, j, v) * rule[j][1])
 
     def transform(self, values: Sequence[acb], shifts: Collection[Vector]) -> list[acb]:
-        return super().transform(list(map(mul, values, self._weights)), shifts)
+        return self._weighted.transform(values, shifts)

@@ -2,25 +2,30 @@
 
 import math
 from collections.abc import Sequence
+from itertools import chain
 from operator import mul
 
 from flint import acb, arb
 
-from exactprob.geometry import Vector, dot
+from exactprob.geometry import Row, Vector, dot
 from exactprob.geometry.cones import Cones
-from exactprob.inversion.waves import Waves, total
+from exactprob.inversion.waves import Patch, Waves, total
 
-_LEVEL = 1 << 16
+_LEVEL = 1 << 8
 
 
 class Kernel:
-    """K for the weight exp(offset - slope·u) on the points of some cones: in one dimension, a geometric series.
+    """K for the weight exp(-Σ λ_i·(g_i·u - edge_i)) on the points of some cones: in one dimension, a geometric series.
 
-    At any t, a cone is at most the weight of its apex over Π |1 - exp(slope·ray)|. Where that is under `slight`, the
-    cone is left out, and its bound widens every value.
+    At any t, a cone is at most the weight of its apex over Π |1 - exp(slope·ray)|, where slope = Σ λ_i·g_i. Where that
+    is under `slight`, the cone is left out, and its bound widens every value.
     """
 
-    def __init__(self, terms: Sequence[Cones], slope: Sequence[arb], offset: arb, slight: arb) -> None:
+    def __init__(
+        self, terms: Sequence[Cones], rows: Sequence[Row], multipliers: Sequence[arb], edges: Sequence[int], slight: arb
+    ) -> None:
+        offset = dot(multipliers, edges)
+        slope = self._slope = [dot(multipliers, column) for column in zip(*(row.g for row in rows))]
         self._terms: list[tuple[dict[Vector, acb], list[Vector]]] = []
         omitted = arb(0)
         for apexes, rays in terms:
@@ -38,22 +43,26 @@ class Kernel:
         self._factors = {
             d: {(0,) * len(d): acb(1), d: acb(-dot(slope, d).exp())} for _, rays in self._terms for d in rays
         }
-        self.level_rays = [d for d in self._factors if not abs(dot(slope, d)) * _LEVEL > 1]
-        """Those along which the weight hardly changes. They alone give poles at or near a real t."""
-        self.products = sum(2 * len(numerator) + len(rays) for numerator, rays in self._terms) + 4 * len(self._factors)
-        """The work of one value."""
+
+    def products(self, reuse: int = 1) -> int:
+        """The work of one value, where each value of a wave serves `reuse` nodes."""
+        cones = sum(2 + len(numerator) // 4 + len(rays) for numerator, rays in self._terms)
+        return cones + len(self._factors) + 3 * len(self._factors) // reuse
+
+    def level_rays(self, length: int) -> list[Vector]:
+        """Those along which the weight hardly changes in so many steps. They alone give poles at or near a real t."""
+        return [d for d in self._factors if not abs(dot(self._slope, d)) * length * _LEVEL > 1]
+
+    def total(self) -> arb:
+        """K(0), which is Σ w. It is not finite if a ray is level."""
+        (value,) = self.at(Waves([Patch([()], ((),))], lambda *_: acb(1)))
+        return value.real
 
     def at(self, waves: Waves) -> list[acb]:
-        one = acb(1)
-        reciprocals = {d: [one / value for value in waves.values(factor)] for d, factor in self._factors.items()}
+        reciprocals = {d: waves.mapped(factor, _reciprocals) for d, factor in self._factors.items()}
+        cones = (total([waves.values(top), *map(reciprocals.__getitem__, rays)], mul) for top, rays in self._terms)
+        return total(chain([[self._omitted] * len(waves.nodes)], cones))
 
-        def term(numerator: dict[Vector, acb], rays: list[Vector]) -> list[acb]:
-            values = waves.values(numerator)
-            for d in rays:
-                values = list(map(mul, values, reciprocals[d]))
-            return values
 
-        sums = [self._omitted] * len(waves.nodes)
-        for each in self._terms:
-            sums = total([sums, term(*each)])
-        return sums
+def _reciprocals(values: list[acb]) -> list[acb]:
+    return list(map(acb(1).__truediv__, values))

@@ -29,7 +29,7 @@ class Frame(NamedTuple):
     forms: Sequence[Vector]
     normals: Sequence[Vector]
     spare_nats: Nats = 0
-    """What `Slabs.total` is likely to waste on these axes."""
+    """For the errors that do not fall with Σ w, which may be small on these axes."""
 
 
 class LayoutPlan(Protocol):
@@ -95,6 +95,8 @@ def lay_out(problem: Problem, starts: Mapping[Block, Start], leader: Block, plan
     extents = [part.whole_range(unit) for unit in units(len(axes))] if part else []
     counts = list(zip(*set(map(tilt.counts, places.values()))))
     fewest, most = tuple(map(min, counts)), tuple(map(max, counts))
+    if slabs and slabs.is_sharp:
+        nats -= frame.spare_nats
     envelope, error = tilt.envelope(fewest), slack_error + unlikely_error + light_error
     return Layout(tilt, multipliers, axes, window, slabs, box, extents, places, fewest, most, envelope, nats, error)
 

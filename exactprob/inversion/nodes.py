@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from itertools import chain
 from typing import TypeAlias
 
 from flint import arb
@@ -12,9 +11,12 @@ from exactprob.inversion.accuracy import Nats, in_nats
 from exactprob.inversion.arcs import MajorArcs
 from exactprob.inversion.meter import Meter
 from exactprob.inversion.sieve import Sieve
-from exactprob.inversion.torus import Cells, Torus, batches, cosine, cutoff
+from exactprob.inversion.torus import Cells, Torus, cosine, cutoff
 
 NodeSearch: TypeAlias = MajorArcs | Sieve
+
+_LEAST_PRODUCTS = 20
+"""The work of summing one node."""
 
 
 def significant(
@@ -52,18 +54,17 @@ def _bisected(torus: Torus, cells: Cells, n: int, nats: Nats, meter: Meter) -> t
         least, swing = cutoff(own_nats, n), torus.swing(shape)
         if least + swing < 1:
             meter.spend(len(undecided) * torus.products)
-            centres = [tuple([2 * j + side for j, side in zip(corner, shape)]) for corner in undecided]
             low, high = cosine(least + swing), cosine((least - swing / 2).max(0))
             undecided = []
-            values = chain.from_iterable(map(torus.characteristic.at, batches(centres, "finding the peaks")))
-            for value, corner in zip(values, cells.corners):
-                if not (modulus := abs(value)) < low:
+            for corner, modulus in torus.moduli(cells):
+                if not modulus < low:
                     (inside if modulus > high else undecided).append(corner)
-            skipped += arb(-own_nats).exp() * (2 * size * (len(centres) - len(inside) - len(undecided))) / rule.size
+            dropped = len(cells.corners) - len(inside) - len(undecided)
+            skipped += arb(-own_nats).exp() * (2 * size * dropped) / rule.size
         few_are_negligible = 50 * least > 49
-        if size == 1 or 8 * swing < least.min(1 - least) or few_are_negligible:
+        if size == 1 or (4 * r + 4) * swing < least.min(1 - least) or few_are_negligible:
             inside, undecided = inside + undecided, []
-        meter.expect((len(nodes) + len(inside) * min(size, rule.size)) * (torus.products + 30))
+        meter.expect((len(nodes) + len(inside) * min(size, rule.size)) * _LEAST_PRODUCTS)
         meter.expect(2 * len(undecided) * torus.products)
         nodes += Cells(inside, shape).split((1,) * r, rule).corners
         cells = Cells(undecided, shape).split(torus.halved(shape), rule)

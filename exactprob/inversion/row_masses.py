@@ -1,6 +1,7 @@
 """The masses of many blocks in a window of rows: which inversions run, and when the complement is summed instead."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 from flint import arb
@@ -41,7 +42,7 @@ def ceilings(problem: Problem, blocks: Sequence[Block], planner: RowPlanner) -> 
     """For each block, Chernoff's bound on the mass."""
     plan = planner(problem, origin(problem), _CEILING_NATS)
     with precision(plan.bits):
-        tilt = tilted_window(problem, plan.multipliers())
+        tilt = tilted_window(problem, plan.saddle())
         return [tilt.ceiling(start).upper() for start in starts_of(blocks, problem.N, [row.g for row in problem.rows])]
 
 
@@ -67,18 +68,19 @@ def parts_of(problem: Problem, bits: int, planner: RowPlanner, turned: int = 0) 
     if not loose:
         return [Part(1, problem, bits)]
     others = problem.rows[: loose[0]] + problem.rows[loose[0] + 1 :]
-    rest = problem._replace(rows=others)
-    parts, (whole,) = parts_of(rest, bits, planner, turned), ceilings(rest, [()], planner)
-    for tail in tails(problem.rows[loose[0]], problem.N):
-        piece = problem._replace(rows=(tail, *others))
-        needed = min(bits + 2 + magnitude(ceilings(piece, [()], planner)[0] / whole), bits)
+    (whole,) = ceilings(problem, [()], planner)
+
+    def parts(sign: int, window: Problem, turned: int) -> list[Part]:
+        needed = bits - 1 + magnitude(ceilings(window, [()], planner)[0] / whole)
         # A ceiling is too high by up to about √N for each row.
-        if needed < -len(piece.rows) * (problem.N.bit_length() // 2 + 4):
-            parts.append(Part(-1, piece, None))
-        else:
-            inner = parts_of(piece, max(needed, _FEWEST_BITS), planner, turned + 1)
-            parts += [part._replace(sign=-part.sign) for part in inner]
-    return parts
+        if needed < -len(window.rows) * (problem.N.bit_length() // 2 + 4):
+            return [Part(sign, window, None)]
+        inner = parts_of(window, min(max(needed, _FEWEST_BITS), 2 * bits), planner, turned)
+        return [part._replace(sign=sign * part.sign) for part in inner]
+
+    pieces = (problem._replace(rows=(tail, *others)) for tail in tails(problem.rows[loose[0]], problem.N))
+    found = [parts(1, problem._replace(rows=others), 0), *(parts(-1, piece, turned + 1) for piece in pieces)]
+    return list(chain.from_iterable(found))
 
 
 class RowMasses(NamedTuple):

@@ -11,7 +11,7 @@ from flint import acb, arb
 
 from exactprob.arithmetic import precision
 from exactprob.errors import LimitError
-from exactprob.geometry import Vector, dot, minus
+from exactprob.geometry import Vector, minus
 from exactprob.geometry.cones import Cones, cones
 from exactprob.inversion.accuracy import Nats
 from exactprob.inversion.blocks import Start
@@ -24,9 +24,8 @@ from exactprob.inversion.nodes import NodeSearch, significant
 from exactprob.inversion.tails import Marginal
 from exactprob.inversion.tilting import heavy_edges
 from exactprob.inversion.torus import Torus, batches
-from exactprob.inversion.trapezoid import Rule, aliasing, off_the_poles
-from exactprob.inversion.trigonometric import powers
-from exactprob.inversion.waves import Waves
+from exactprob.inversion.trapezoid import Rule, aliasing, sum_products
+from exactprob.inversion.waves import Waves, power
 from exactprob.model import Block, Problem
 
 
@@ -34,6 +33,9 @@ class RowPlan(LayoutPlan, Protocol):
     """The choices of one inversion. The enclosure holds for any answers of the right dimensions."""
 
     bits: int
+
+    def saddle(self) -> Sequence[arb]:
+        """The multipliers for Chernoff's bound."""
 
     def loose_rows(self) -> Sequence[int]:
         """Rows that are better replaced by their tails. There are none unless the problem has two rows or more."""
@@ -57,32 +59,33 @@ def invert(
         if not (layout := lay_out(problem, starts, leader, plan)):
             raise LimitError(f"the constraints that matter span over {MOST_AXES} dimensions; try fewer of them")
         if rule := plan.hermite(layout):
-            means = _by_hermite(layout, leader, rule, meter)
+            means = _by_hermite(layout, rule, meter)
         else:
-            means = _by_trapezoids(layout, leader, plan, meter)
+            means = _by_trapezoids(layout, plan, meter)
         error = layout.error * arb(0, 1)
         return {block: layout.tilt.ceiling(starts[block]) * (mean + error) for block, mean in zip(layout.places, means)}
 
 
-def _by_hermite(layout: Layout, leader: Block, rule: Hermite, meter: Meter) -> list[arb]:
+def _by_hermite(layout: Layout, rule: Hermite, meter: Meter) -> list[arb]:
     """Enclose E[w(S); S in the layout's window] from each place."""
     meter.expect(rule.size)
     kernel = _kernel(layout, cones(layout.window), rule.peak.slabs.total)
-    meter.spend(rule.size * (kernel.products + draw_products(layout) + 2 * len(layout.places)))
-    return rule.expectations(_node_sums(layout, leader, kernel, rule.nodes(), rule.waves))
+    meter.spend(rule.size * (kernel.products() + draw_products(layout) + len(layout.places) // 2))
+    return rule.expectations(_node_sums(layout, kernel, rule.nodes(), rule.waves))
 
 
-def _by_trapezoids(layout: Layout, leader: Block, plan: RowPlan, meter: Meter) -> list[arb]:
+def _by_trapezoids(layout: Layout, plan: RowPlan, meter: Meter) -> list[arb]:
     """The same by the trapezoid rule."""
     grid = plan.grid(layout)
     if not (layout.extents and (terms := cones(grid.window))):
         return [aliasing(layout.box) * arb(0, 1)] * len(layout.places)
     kernel = _kernel(layout, terms, grid.weight)
-    rule = Rule(off_the_poles(grid.periods, kernel.level_rays), grid.aliasing)
+    rule = Rule.over(grid.periods, kernel.level_rays(max(grid.periods)), grid.aliasing)
     torus, n = torus_of(layout, rule), layout.envelope.n
     nodes, skipped = significant(torus, plan.searches(torus, n, layout.nats, meter), n, layout.nats, meter)
-    meter.spend(len(nodes) * (kernel.products + draw_products(layout) + len(layout.places) // 2))
-    sums = _node_sums(layout, leader, kernel, sorted(nodes), rule.waves)
+    reuse = rule.reuse(len(nodes))
+    meter.spend(len(nodes) * (kernel.products(reuse) + draw_products(layout, reuse) + len(layout.places) // 4))
+    sums = _node_sums(layout, kernel, sorted(nodes), rule.waves)
     return rule.expectations(sums, skipped * grid.weight)
 
 
@@ -93,33 +96,35 @@ def torus_of(layout: Layout, rule: Rule) -> Torus:
 def _kernel(layout: Layout, terms: Sequence[Cones], weight: arb) -> Kernel:
     """Cones as light as those at the cut-off ends of the rows are left out. `weight` is about Σ w."""
     window, multipliers = layout.window, layout.multipliers
-    offset = dot(multipliers, heavy_edges(window, multipliers))
-    slope = [dot(multipliers, column) for column in zip(*(row.g for row in window))]
-    return Kernel(terms, slope, offset, 8 ** len(slope) * arb(-layout.nats).exp() * weight)
+    slight = 8 ** len(layout.axes) * arb(-layout.nats).exp() * weight
+    return Kernel(terms, window, multipliers, heavy_edges(window, multipliers), slight)
 
 
-def draw_products(layout: Layout) -> int:
-    """The work of one value of φ."""
-    return sum(8 + min(2 * len(group.letters), 60) + len(group.letters) // 4 for group in layout.tilt.groups)
+def draw_products(layout: Layout, reuse: int = 1) -> int:
+    """The work of one value of φ, where each value of a wave serves `reuse` nodes."""
+    groups = layout.tilt.groups
+    if len(groups) > 1:
+        return 5 + len(groups) + 8 * len(groups) // reuse
+    return 10 + 2 * sum_products(len(groups[0].letters), len(layout.axes))
 
 
 def _node_sums(
-    layout: Layout, leader: Block, kernel: Kernel, nodes: list[Vector], waves_at: Callable[[list[Vector]], Waves]
+    layout: Layout, kernel: Kernel, nodes: list[Vector], waves_at: Callable[[list[Vector]], Waves]
 ) -> list[acb]:
-    """For each place, the sum over the nodes of K·φ. Its φ is the leader's, times a wave and some groups' own."""
+    """For each place, the sum over the nodes of K·φ. Its φ is that of the fewest draws, times the further ones'."""
     tilt, forms = layout.tilt, [axis.form for axis in layout.axes]
     shifts: dict[Vector, dict[Vector, acb]] = {}
     for start in layout.places.values():
         shifts.setdefault(tilt.counts(start), {})[start.shift] = acb(0)
-    leading = tilt.counts(layout.places[leader])
     draws = [group.characteristic(forms) for group in tilt.groups]
+    differing = [i for i, (fewest, most) in enumerate(zip(layout.fewest, layout.most)) if fewest < most]
     for waves in map(waves_at, batches(nodes, "Fourier inversion")):
-        bases = [waves.values(terms) for terms in draws]
-        common = list(map(mul, kernel.at(waves), powers(bases, leading)))
+        common = list(map(mul, kernel.at(waves), waves.powers(list(zip(draws, layout.fewest)))))
+        bases = {i: waves.values(draws[i]) for i in differing}
         for counts, sums in shifts.items():
             values = common
-            for column, more in zip(bases, minus(counts, leading)):
+            for i, more in enumerate(minus(counts, layout.fewest)):
                 if more:
-                    values = [value * base**more for value, base in zip(values, column)]
+                    values = list(map(mul, values, bases[i] if more == 1 else [power(z, more) for z in bases[i]]))
             sums.update(zip(sums, map(add, sums.values(), waves.transform(values, sums))))
     return [shifts[tilt.counts(start)][start.shift] for start in layout.places.values()]

@@ -9,15 +9,11 @@ from typing import NamedTuple
 
 from flint import acb, arb
 
-from exactprob.caching import cached_property
 from exactprob.geometry import Vector, dot
 from exactprob.inversion.accuracy import Nats
 from exactprob.inversion.tails import Marginal
-from exactprob.inversion.trapezoid import Rule
-from exactprob.inversion.trigonometric import TrigonometricPolynomial
+from exactprob.inversion.trapezoid import BATCH, FEW_TERMS, Rule
 from exactprob.progress import track
-
-_BATCH = 4096
 
 
 class Cells(NamedTuple):
@@ -50,13 +46,17 @@ class Torus:
         for point, q in zip(zip(*(axis.values for axis in axes)), axes[0].law):
             self.law[point] = self.law[point] + q if point in self.law else q
         last = {point[-1] for point in self.law}
-        self.products = 25 + min((9 if len(axes) == 1 else 2) * len(last), max(last) - min(last))
+        by_horner = 25 + min((9 if len(axes) == 1 else 2) * len(last), max(last) - min(last))
+        self.products = by_horner if len(axes) == 1 or len(self.law) > FEW_TERMS else 15 + len(self.law)
         """The work of one value of φ."""
         self._slopes = [[a.variance if a is b else abs(a.covariance(b)) for b in axes] for a in axes]
 
-    @cached_property
-    def characteristic(self) -> TrigonometricPolynomial:
-        return TrigonometricPolynomial({point: acb(q) for point, q in self.law.items()}, self.rule.roots)
+    def moduli(self, cells: Cells) -> Iterator[tuple[Vector, arb]]:
+        """The corner of each cell, with |φ| at its centre."""
+        terms = {point: acb(q) for point, q in self.law.items()}
+        for corners in batches(cells.corners, "finding the peaks"):
+            waves = self.rule.waves(corners, cells.shape)
+            yield from zip(waves.nodes, map(abs, waves.values(terms)))
 
     def count(self, shape: Vector) -> int:
         """How many cells of a shape cover the nodes."""
@@ -91,6 +91,6 @@ def cutoff(nats: Nats, n: int) -> arb:
 
 
 def batches(nodes: list[Vector], label: str) -> Iterator[list[Vector]]:
-    """As many nodes at a time as are worth holding in memory, with progress shown if there are several lots."""
-    firsts = range(0, len(nodes), _BATCH)
-    return (nodes[i : i + _BATCH] for i in (track(firsts, len(firsts), label) if len(firsts) > 1 else firsts))
+    """The nodes in lots, with progress shown if there are several."""
+    firsts = range(0, len(nodes), BATCH)
+    return (nodes[i : i + BATCH] for i in (track(firsts, len(firsts), label) if len(firsts) > 1 else firsts))

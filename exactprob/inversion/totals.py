@@ -13,7 +13,7 @@ from exactprob.inversion.meter import Meter
 from exactprob.inversion.poisson import Confined, Letter, confined, log_total
 from exactprob.inversion.tails import LikelyRange, above, chernoff
 from exactprob.inversion.trapezoid import Rule
-from exactprob.inversion.trigonometric import power
+from exactprob.inversion.waves import power
 from exactprob.progress import track
 
 

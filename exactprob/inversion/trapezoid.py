@@ -10,16 +10,24 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Iterable, Sequence
-from operator import getitem
+from operator import getitem, mul
 
 from flint import acb, arb
 
-from exactprob.geometry import Vector
+from exactprob.caching import cached_property
+from exactprob.geometry import Vector, dot
 from exactprob.inversion.tails import LikelyRange
 from exactprob.inversion.trigonometric import RootsOfUnity, TrigonometricPolynomial
-from exactprob.inversion.waves import Terms, Waves
+from exactprob.inversion.waves import Pointwise, Terms, Waves, patches_of
 
-FEW_TERMS = 8
+FEW_TERMS = 64
+BATCH = 1 << 16
+"""As many nodes as are worth holding in memory at a time."""
+
+
+def sum_products(terms: int, axes: int) -> int:
+    """The work of a sum of waves at one node, in products of complex balls."""
+    return 1 + terms // 4 if terms <= FEW_TERMS and axes > 1 else min(terms, 30) + terms // 8
 
 
 def aliasing(box: Sequence[LikelyRange]) -> arb:
@@ -48,8 +56,24 @@ class Rule:
         """The rule for a window that has these extents along the axes. See `off_the_poles` for `twos`."""
         return Rule(off_the_poles(least_periods(box, extents), (), twos), aliasing(box))
 
-    def waves(self, nodes: Sequence[Vector]) -> Waves:
-        return _GridWaves(nodes, self.roots)
+    @staticmethod
+    def over(least: Sequence[int], rays: Collection[Vector], error: arb) -> Rule:
+        """The rule with these periods or slightly longer ones, whose nodes are off the poles of the rays."""
+        return Rule(off_the_poles(least, rays) if rays else [M + M % 2 for M in least], error)
+
+    @cached_property
+    def common_roots(self) -> RootsOfUnity:
+        """Those of all axes."""
+        return RootsOfUnity(2 * math.lcm(*self.periods))
+
+    def reuse(self, nodes: int) -> int:
+        """About how many of these nodes, around one peak, give a wave the same value."""
+        values = 100 * math.lcm(*self.periods) // min(self.periods)
+        return max(min(nodes, BATCH) // values, 1) if len(self.periods) > 2 else 1
+
+    def waves(self, nodes: Sequence[Vector], shape: Vector = ()) -> Waves:
+        """With a shape, they are taken at the centres of the cells that have these nodes as corners."""
+        return _GridWaves(nodes, self, shape or (1,) * len(self.periods))
 
     def expectations(self, sums: Iterable[acb], skipped: arb) -> list[arb]:
         """Enclose E w(S) for real weights, from each sum of K·φ over some nodes of `ranges`.
@@ -81,22 +105,48 @@ def _twos(integer: int) -> int:
 
 
 class _GridWaves(Waves):
-    """On a regular grid, Horner's rule is quicker for many terms or many shifts, and along a single axis."""
+    """On a regular grid, Horner's rule is quicker for many terms or many shifts, and along a single axis.
 
-    def __init__(self, nodes: Sequence[Vector], roots: Sequence[RootsOfUnity]) -> None:
-        super().__init__(nodes, lambda a, j, v: roots[a][(2 * j + 1) * v[a]])
-        self._roots = roots
+    Where the periods have a small common multiple, a wave also takes far fewer values than there are nodes.
+    """
+
+    def __init__(self, nodes: Sequence[Vector], rule: Rule, shape: Vector) -> None:
+        self._rule, self._roots, self._shape = rule, rule.roots, shape
+        patches = patches_of(nodes, len(shape) - 1)
+        super().__init__(patches, lambda a, j, v: rule.roots[a][(2 * j + shape[a]) * v[a]])
 
     def values(self, terms: Terms) -> list[acb]:
         if len(terms) <= FEW_TERMS and len(self._roots) > 1:
             return super().values(terms)
-        points = [tuple([2 * j + 1 for j in node]) for node in self.nodes]
+        points = [tuple([2 * j + side for j, side in zip(node, self._shape)]) for node in self.nodes]
         return TrigonometricPolynomial(terms, self._roots).at(points)
 
+    def mapped(self, terms: Terms, function: Pointwise) -> list[acb]:
+        moving = [v for v in terms if any(v)]
+        if len(moving) > 1 or len(self._roots) < 3:
+            return super().mapped(terms, function)
+        (v,), roots = moving, self._rule.common_roots
+        rates = [a * roots.order // own.order for a, own in zip(v, self._roots)]
+        phases = self._sums_along(rates)
+        if 2 * len(distinct := set(phases)) > len(phases):
+            return super().mapped(terms, function)
+        coefficient, constant, first = terms[v], terms.get((0,) * len(v), 0), dot(rates, self._shape)
+        table = function([coefficient * roots[first + 2 * phase] + constant for phase in distinct])
+        return list(map(dict(zip(distinct, table)).__getitem__, phases))
+
+    def _sums_along(self, rates: Sequence[int]) -> list[int]:
+        """rates·j at each node j."""
+        sums: list[int] = []
+        for heads, tails in self.patches:
+            lasts = [rates[-1] * j for (j,) in tails]
+            sums += [first + last for head in heads for first in [dot(rates, head)] for last in lasts]
+        return sums
+
     def transform(self, values: Sequence[acb], shifts: Collection[Vector]) -> list[acb]:
-        if len(shifts) == 1:
+        if len(shifts) <= (FEW_TERMS if len(self._roots) > 1 else 1):
             return super().transform(values, shifts)
         polynomial = TrigonometricPolynomial(dict(zip(self.nodes, values)), self._roots)
         sums = polynomial.at([tuple([2 * s for s in shift]) for shift in shifts])
-        # The sums ran over j, and the nodes lie half a step further.
-        return [math.prod(map(getitem, self._roots, shift), start=total) for shift, total in zip(shifts, sums)]
+        # The sums ran over j, and the centres lie half a cell further.
+        halves = (map(mul, shift, self._shape) for shift in shifts)
+        return [math.prod(map(getitem, self._roots, half), start=total) for half, total in zip(halves, sums)]

@@ -1,6 +1,5 @@
 """Trigonometric polynomials on a grid."""
 
-import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from operator import add
@@ -8,7 +7,6 @@ from operator import add
 from flint import acb, acb_poly
 
 from exactprob.geometry import Vector
-from exactprob.inversion.waves import total
 
 HORNER_RUN = 64
 """The most terms in one pass of Horner's rule. Each turn can widen a complex ball by half a bit."""
@@ -71,19 +69,3 @@ class TrigonometricPolynomial:
             inner = TrigonometricPolynomial({rest: column[i] for rest, column in columns.items()}, self._roots[1:])
             values.update(zip(sheet, inner.at([point[1:] for point in sheet])))
         return [values[point] for point in points]
-
-
-def powers(columns: Sequence[Sequence[acb]], exponents: Sequence[int]) -> list[acb]:
-    """Π_g columns[g][i]^exponents[g] for each i, by one `exp`, unless a base is at 0 or on the logarithm's cut."""
-    logs = total(list(map(acb(n).__mul__, map(acb.log, column))) for column, n in zip(columns, exponents))
-    return [
-        log.exp() if log.rad() < 1 else math.prod(map(power, bases, exponents), start=acb(1))
-        for log, bases in zip(logs, zip(*columns))
-    ]
-
-
-def power(base: acb, n: int) -> acb:
-    """base^n, by a logarithm that keeps away from its cut."""
-    if (real := base.real) > 0:
-        return (base.log() * n).exp()
-    return power(-base, n) * (-1) ** (n % 2) if real < 0 else base**n

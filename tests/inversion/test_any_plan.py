@@ -106,6 +106,16 @@ def test_rows():
     assert informative(trial, 150) > 40
 
 
+def test_three_axes():
+    def trial(rng):
+        problem = random_problem(rng, step=0, rows=3, letters=4, span=2, most=14)
+        plan = SumLattice(problem, origin(problem), rng.choice([1, 2, 4]))
+        plan.grid = lambda layout: damped(layout, layout.slabs) if layout.slabs else boxed(layout)
+        yield invert(problem, {(): origin(problem)}, (), plan, Meter())[()], oracle.window_mass(problem)
+
+    assert informative(trial, 40) > 10
+
+
 class NearlyRightRows(AbsurdRows):
     frame = SumLattice.frame
 

@@ -2,8 +2,10 @@
 
 import math
 import random
+from itertools import product
 
 import pytest
+from enclosures import masses_of
 from flint import arb
 from gmpy2 import mpq
 from problems import fixed
@@ -213,6 +215,32 @@ def test_any_directions_order_radius_and_letters(seed):
         return Hermite(Peak(layout, layout.slabs, directions), rng.randint(1, 4), radius, rng.sample(range(3), 3))
 
     assert inverted(problem, hermite=hermite)[()].contains(exact)
+
+
+def test_the_remainder_is_infinite_where_its_proof_fails():
+    with precision(200):
+        peak = peak_of(counted(10**6)[0])
+        stretched = Peak(peak.layout, peak.slabs, [[2 * a for a in each] for each in peak.directions])
+        assert peak.remainder(8, arb(9), arb(1)).is_finite()
+        assert not peak.remainder(12, arb(9), arb(1)).is_finite()  # a node may lie outside the ball
+        assert not peak.remainder(8, (2 / peak.jump).mid(), arb(1)).is_finite()  # the ball may meet itself
+        assert not stretched.remainder(8, arb(9), arb(1)).is_finite()
+
+
+@pytest.mark.parametrize("past", [(0, 0, 0), (1, 0, 2), (2, 5, 11)])
+def test_moments_whose_corner_is_far_from_every_type(past):
+    """The mass falls so fast from the corner that a small box of types holds its digits."""
+    scale, weights = 10**7, (1, 1000, 1, 1000)
+    counts, forms = [scale] * 4, [tuple(x**e for x in range(4)) for e in (1, 2, 3)]
+    edges = [dot(g, counts) + more for g, more in zip(forms, past)]
+    rows = Row(forms[0], 0, edges[0]), Row(forms[1], edges[1], 36 * scale), Row(forms[2], 0, edges[2])
+    mass = masses_of(Problem(4 * scale, Sampling.FIXED, fixed(*weights), rows), bits=80)[()]
+    with precision(200):
+        moves = ((-sum(move), *move) for move in product(range(-8, 40), range(-40, 9), range(-8, 20)))
+        types = ([n + step for n, step in zip(counts, move)] for move in moves)
+        inside = (each for each in types if all(lo <= dot(g, each) <= hi for g, lo, hi in rows))
+        exact = sum(one_type(Sampling.FIXED, weights, each, [])[1] for each in inside)
+        assert abs(mass / exact - 1) < 1e-14
 
 
 def test_a_letter_that_is_named_twice_proves_no_more():

@@ -2,6 +2,7 @@
 
 import math
 from itertools import product
+from operator import getitem
 
 import pytest
 from enclosures import check, holds
@@ -51,7 +52,8 @@ def by_types(problem, block):
     [
         (die(Row(VALUES, 62, 108), Row(ODD, 0, 16), Row(LAST, 0, 13)), {1, -1}),
         (die(Row(VALUES, 40, 66), Row(ODD, 0, 21), Row(LAST, 10, 36)), {1, -1}),
-        (die(Row(VALUES, 58, 108), Row(ODD, 0, 16), Row(LAST, 11, 36)), {1}),
+        (die(Row(VALUES, 58, 108), Row(ODD, 0, 16), Row(LAST, 11, 36)), {1, -1}),
+        (die(Row(VALUES, 58, 108), Row(ODD, 0, 16), Row(LAST, 0, 8)), {1}),
         (urn(Row(VALUES, 62, 108), Row(ODD, 15, 25)), {1, -1}),
         (urn(Row(VALUES, 58, 108), Row(ODD, 0, 18)), {1}),
     ],
@@ -64,6 +66,19 @@ def test_loose_rows_and_small_multipliers(problem, signs):
     masses = RowMasses(24, lattice, Meter(), holds_a_type).masses(problem, blocks)
     for block in blocks:
         check(masses[block], by_types(problem, block), 14)
+
+
+@pytest.mark.parametrize("sides", list(product((0, 1), repeat=3)))
+def test_each_corner_at_one_point_is_inverted_as_a_narrow_one(sides):
+    """The rows are strongly correlated, so half of the eight corners are flat."""
+    N, squares = 10**6, (0, 1, 4, 9)
+    edges = {VALUES: 3 * N // 2 + 900, squares: 7 * N // 2 + 2000, ODD: N // 2 - 300}
+    halves = [(Row(g, 0, edge), Row(g, edge + 1, N * max(g))) for g, edge in edges.items()]
+    problem = Problem(N, Sampling.FIXED, fixed(1, 1, 1, 1), tuple(map(getitem, halves, sides)))
+    (corner,) = (part.window for part in parts_of(problem, 24, SumLattice) if len(part.window.rows) == 3)
+    is_lower_half = {row.g: row.lo == 0 for row in corner.rows}
+    assert is_lower_half[VALUES] != is_lower_half[squares]
+    assert SumLattice(corner, origin(corner), 20).tilt().excess < 10
 
 
 def test_a_rare_tail_takes_fewer_bits_and_a_far_one_none():

@@ -3,10 +3,10 @@ import math
 import random
 
 import pytest
-from flint import acb, arb
+from flint import acb
 
 from exactprob.arithmetic import precision
-from exactprob.inversion.trigonometric import RootsOfUnity, TrigonometricPolynomial, power
+from exactprob.inversion.trigonometric import RootsOfUnity, TrigonometricPolynomial
 
 
 def test_values_agree_with_a_plain_sum():
@@ -22,9 +22,3 @@ def test_values_agree_with_a_plain_sum():
             c * cmath.exp(2j * math.pi * sum(a * b / M for a, b, M in zip(v, p, orders))) for v, c in terms.items()
         )
         assert complex(value) == pytest.approx(plain) and value.rel_accuracy_bits() > 80
-
-
-def test_a_power_on_the_cut_of_the_logarithm():
-    with precision(200):
-        value = power(acb(-1, arb(0, 1e-55)), 10**30 + 1)
-    assert value.contains(-1) and value.rel_accuracy_bits() > 60

@@ -25,9 +25,9 @@ def plan_hermite(layout: Layout, nats: Nats) -> Hermite | None:
     majorants = list(zip(radii, map(peak.majorant, radii)))
     letters = _heavy_letters(peak)
     extent = peak.extent(letters)
-    allowed = 8 * arb(-nats).exp() * peak.volume * peak.slabs.total
+    allowed = 16 * arb(-nats).exp() * peak.volume * peak.slabs.total
     most = layout.nats / 4 * min(_MANY_LETTERS / len(peak.points), 1) ** (1 / r)
-    majorants = [(s, bound) for s, bound in majorants if bound < 1e100 and peak.beyond(s, extent) < 16 * allowed]
+    majorants = [(s, bound) for s, bound in majorants if bound < 1e100 and peak.beyond(s, extent) < 8 * allowed]
     for half in range(1, int(most) + 1):
         for s, bound in majorants:
             if peak.remainder(2 * half, s, bound) < allowed:

@@ -44,6 +44,26 @@ def _tilt(weights: tuple[mpq, ...], rows: tuple[Row, ...], n: int, axes: int) ->
         return tilt_for(family, [around(row.lo, row.hi) for row in rows], axes)
 
 
+def _commensurate(least: Sequence[int]) -> list[int]:
+    """Even periods, little longer than these, with a small common multiple.
+
+    >>> _commensurate([1000, 3100, 16000])
+    [1000, 3200, 16000]
+    """
+
+    def dividing(eighths: int) -> list[int]:
+        aim = max(least) * eighths // 8
+        quotients = [aim // M for M in least]
+        unit = 2 * math.lcm(*quotients)
+        return [-(-aim // unit) * unit // quotient for quotient in quotients]
+
+    def work(periods: list[int]) -> int:
+        """For the nodes, and for the tables of a wave's values."""
+        return math.prod(periods) * (50 * min(least) + math.lcm(*periods))
+
+    return min(map(dividing, range(8, 33)), key=work)
+
+
 class _TiltedSums:
     """The rows' sums over n draws. `values` holds the rows' g."""
 
@@ -117,6 +137,9 @@ class SumLattice:
     def multipliers(self) -> Sequence[arb]:
         return self.tilt().multipliers
 
+    def saddle(self) -> Sequence[arb]:
+        return self.tilt().saddle
+
     def loose_rows(self) -> Sequence[int]:
         return self.tilt().loose
 
@@ -129,9 +152,9 @@ class SumLattice:
         if len(rows) > MOST_AXES and fmpz_mat([[1] * len(law), *(row.g for row in rows)]).rank() > MOST_AXES + 1:
             return None
         lattice = Generated.by(exchanges(rows))
-        return self._uncorrelated(lattice, law, index(lattice.basis))
+        return self._uncorrelated(lattice, law, index(lattice.basis) ** 3)
 
-    def _uncorrelated(self, lattice: Generated, law: Sequence[arb], waste: int) -> Frame:
+    def _uncorrelated(self, lattice: Generated, law: Sequence[arb], lightness: int) -> Frame:
         """Nearly uncorrelated axes, by lattice reduction."""
         roots = [(q * (self.start.n << 40)).sqrt() for q in law]
         change = reduction(
@@ -141,7 +164,7 @@ class SumLattice:
             ]
         )
         forms, basis = lattice.changed(change)
-        return Frame(forms, list(zip(*basis)), round(math.log(waste)))
+        return Frame(forms, list(zip(*basis)), round(math.log(lightness)))
 
     def followers(
         self, places: Mapping[Block, Start], leader: Block, axes: Sequence[Sum], tilt: TiltedWindow
@@ -176,7 +199,8 @@ class SumLattice:
         if len(layout.axes) == 1 or not layout.slabs:
             return cut
         whole = damped(layout, layout.slabs)
-        return whole if math.prod(whole.periods) <= len(layout.axes) * math.prod(cut.periods) else cut
+        grid = whole if math.prod(whole.periods) <= len(layout.axes) * math.prod(cut.periods) else cut
+        return grid if len(layout.axes) < MANY_AXES else grid._replace(periods=_commensurate(grid.periods))
 
     def searches(self, torus: Torus, n: int, nats: Nats, meter: Meter) -> Iterator[NodeSearch]:
         return cheapest_first(torus, n, nats, meter)

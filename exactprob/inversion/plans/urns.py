@@ -7,8 +7,9 @@ from operator import mul
 from flint import arb
 
 from exactprob.arithmetic import precision
-from exactprob.geometry import dot
+from exactprob.geometry import Row, dot, minus
 from exactprob.inversion.blocks import Start
+from exactprob.inversion.layout import Frame
 from exactprob.inversion.plans.rows import SumLattice
 from exactprob.inversion.plans.saddle import RIDGE, Target, around
 from exactprob.inversion.plans.tilts import Tilt, tilt_for
@@ -52,7 +53,8 @@ def _tilt(problem: Problem, start: Start, bits: int) -> Tilt:
     with precision(bits):
         ridge = arb(RIDGE) / max(max(row.g) for row in problem.rows) ** 2
         tilt = tilt_for(partial(_TiltedBalls, problem, start), targets, UrnLattice.dimension(problem), ridge)
-        return tilt._replace(multipliers=_log_odds(problem, start, tilt.multipliers))
+        log_odds = partial(_log_odds, problem, start)
+        return tilt._replace(saddle=log_odds(tilt.saddle), multipliers=log_odds(tilt.multipliers))
 
 
 class UrnLattice(SumLattice):
@@ -71,6 +73,11 @@ class UrnLattice(SumLattice):
     @staticmethod
     def points(problem: Problem) -> int:
         return SumLattice.points(problem) * (problem.N + 1)
+
+    def frame(self, rows: Sequence[Row], law: Sequence[arb]) -> Frame | None:
+        """The blank is at 0 on each axis, so a ball's characteristic function depends on one wave."""
+        frame = super().frame(rows, law)
+        return frame and frame._replace(forms=[minus(form, [form[-1]] * len(form)) for form in frame.forms])
 
     def tilt(self) -> Tilt:
         return _tilt(self.problem, self.start, 100 + self.extent.bit_length())
