@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib import import_module
+from types import ModuleType
 
 from exactprob.engines.engine import Engine
 from exactprob.model.problem import Kind
@@ -53,19 +54,19 @@ if hasattr(os, "register_at_fork"):  # a child would wait forever for an import 
 
 
 @cache
-def _loaded(name: str) -> Engine:
+def _module(name: str) -> ModuleType:
     if name not in _NAMES:
         raise KeyError(name)
     with _loading:
-        engine: Engine = import_module(f"exactprob.engines.{name.replace('-', '_')}").ENGINE
-    return engine
+        return import_module(f"exactprob.engines.{name.replace('-', '_')}")
 
 
 class _Engines(Mapping[str, Engine]):
     """Each is the `ENGINE` of the module with its name. That is loaded on use, since a small sum asks only a few."""
 
     def __getitem__(self, name: str) -> Engine:
-        return _loaded(name)
+        engine: Engine = _module(name).ENGINE
+        return engine
 
     def __iter__(self) -> Iterator[str]:
         return iter(_NAMES)
