@@ -159,7 +159,8 @@ def _log_peaks(torus: Torus, n: int, nats: Nats) -> float:
     """From the relations among the letters that are drawn often, if their values are large enough for a long one."""
     means = {x: float((n * q).min(1e300)) for x, q in torus.law.items() if n * q > nats / 8}
     span = max((abs(a) for x in means for a in x), default=0)
-    if not (2 < len(means) <= MOST_LETTERS and min(means.values()) < span ** (2 * len(torus.axes)) < 1 << 400):
+    heavy = sum(mean > nats for mean in means.values())
+    if not (2 < heavy <= len(means) <= MOST_LETTERS and min(means.values()) < span ** (2 * len(torus.axes)) < 1 << 400):
         return 0
     return Relations.among(list(means), list(means.values())).log_peaks(nats)
 

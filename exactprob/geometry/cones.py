@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations, islice, product
 from typing import NamedTuple
 
@@ -28,6 +29,11 @@ def cones(rows: Sequence[Row]) -> list[Cones]:
     >>> cones([Row((2,), 3, 11)])  # z² + … + z⁵
     [Cones(apexes={(1,): -1, (5,): 1}, rays=[(1,)])]
     """
+    return _cones(tuple(rows))
+
+
+@lru_cache(8)
+def _cones(rows: Sequence[Row]) -> list[Cones]:
     slabs: dict[Vector, tuple[int, int]] = {}
     for g, lo, hi in rows:
         unit = math.gcd(*g)

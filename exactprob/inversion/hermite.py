@@ -69,10 +69,14 @@ class Peak:
 
     def majorant(self, s: arb) -> arb:
         """A bound on Σ_d |F_d(z)| for |z| <= s, where F_d is the part of F of degree d. It may not be finite."""
+        return self.growth(s) * self.slabs.weight([rate * s for rate in self.rates])
+
+    def growth(self, s: arb) -> arb:
+        """The factor of the majorant that is φ's."""
         reach = self.jump * s
         cumulants = (-(reach - reach.expm1()).log1p() - reach**2 / 2) / self.jump**2
         exponent = self.drift * s + self.mismatch * s**2 / 2 + (1 + self.mismatch) * cumulants
-        return exponent.exp() * self.slabs.weight([rate * s for rate in self.rates])
+        return exponent.exp()
 
     def remainder(self, order: int, s: arb, majorant: arb) -> arb:
         """The error of the rule for the part of the torus with |z| <= s, given the majorant there."""

@@ -42,7 +42,7 @@ class Slabs:
 
     def weight(self, rates: Sequence[arb]) -> arb:
         """A bound on Σ w·exp(Σ rates[i]·j[i]) over the points."""
-        bound = self.sparse_weight(rates, self._pivots)
+        bound = self.rough_weight(rates)
         if self._cones:
             # Slightly greater rates, unlike each other, keep the cones off their poles.
             sides = enumerate(zip(self._multipliers, rates))
@@ -51,6 +51,10 @@ class Slabs:
             exact = Kernel(self._cones, self._window, lessened, self._edges, arb(0)).total()
             return exact if 0 < exact < bound else bound
         return bound
+
+    def rough_weight(self, rates: Sequence[arb]) -> arb:
+        """The same without the cones."""
+        return self.sparse_weight(rates, self._pivots)
 
     def sparse_weight(self, rates: Sequence[arb], strides: Sequence[int]) -> arb:
         """The same by geometric series, over any points of which each two are a stride or more apart in some depth."""

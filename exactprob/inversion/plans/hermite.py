@@ -22,7 +22,8 @@ def plan_hermite(layout: Layout, nats: Nats) -> Hermite | None:
     if not peak.jump < 0.1:
         return None
     radii = [arb(8 * 1.15**step) for step in range(int(float((0.14 / peak.jump).log()) / 0.14) + 1)]
-    majorants = list(zip(radii, map(peak.majorant, radii)))
+    scale = layout.slabs.total / layout.slabs.rough_weight([arb(0)] * r)
+    majorants = [(s, scale * peak.growth(s) * peak.slabs.rough_weight([a * s for a in peak.rates])) for s in radii]
     letters = _heavy_letters(peak)
     extent = peak.extent(letters)
     allowed = 16 * arb(-nats).exp() * peak.volume * peak.slabs.total
