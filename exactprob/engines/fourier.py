@@ -1,4 +1,4 @@
-"""Digits at any N for rows under a fixed baseline or an urn, by Fourier inversion on the lattice of their sums.
+"""Digits at any N for rows under any prior, by Fourier inversion on the lattice of their sums.
 
 The estimate lays out the real inversion, and only guesses at its nodes. Work is counted in products of complex balls.
 """
@@ -22,14 +22,15 @@ from exactprob.inversion.grids import Grid
 from exactprob.inversion.layout import Layout, lay_out
 from exactprob.inversion.meter import Meter
 from exactprob.inversion.plans.nodes import RandomPhases, options
+from exactprob.inversion.plans.polya import slow_nodes
 from exactprob.inversion.plans.relations import MOST_LETTERS, Relations
 from exactprob.inversion.plans.rows import SumLattice
 from exactprob.inversion.plans.sizes import capped_exp, log_ball
 from exactprob.inversion.plans.tilts import MANY_AXES
 from exactprob.inversion.row_masses import RowMasses, RowPlanner, ceilings, missed_row, nearly_certain, parts_of
-from exactprob.inversion.rows import draw_products, torus_of
+from exactprob.inversion.rows import draw_products, polya_counts, rule_for, torus_of
+from exactprob.inversion.tilting import TiltedPolya
 from exactprob.inversion.torus import Torus
-from exactprob.inversion.trapezoid import Rule
 from exactprob.model import Block, Problem, Sampling, block_size
 from exactprob.prices import ball_work
 
@@ -51,8 +52,9 @@ _FREE_LETTERS = 32
 
 
 def _goal(lattice: type[SumLattice], problem: Problem, bits: int) -> int:
-    """With three axes or more, the work grows so fast with the bits that the spare ones are worth giving up."""
-    return bits if lattice.dimension(problem) < MANY_AXES else max(bits - SPARE_BITS, min(bits, SPARE_BITS))
+    """With many axes or a Dirichlet prior, the work grows so fast with the bits that the spare ones are given up."""
+    steep = lattice.dimension(problem) >= MANY_AXES or problem.sampling == Sampling.DIRICHLET
+    return max(bits - SPARE_BITS, min(bits, SPARE_BITS)) if steep else bits
 
 
 def solve(lattice: type[SumLattice], problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masses:
@@ -72,7 +74,7 @@ def estimate(lattice: type[SumLattice], problem: Problem, blocks: Sequence[Block
     if k * sum(max(row.g).bit_length() for row in problem.rows) > _MOST_VALUE_BITS:
         return None
     many = min(R, k - 1) > _MOST_GRID_AXES
-    if many and problem.count_bounds() and (problem.sampling == Sampling.FIXED or N < _LONG_CONVOLUTION):
+    if many and problem.count_bounds() and (problem.sampling != Sampling.URN or N < _LONG_CONVOLUTION):
         return None
     problem = problem._replace(rows=problem.all_rows(), bounds=())
     sums = math.prod(N * max(row.g) + 1 for row in problem.rows)
@@ -140,8 +142,18 @@ def _one_run(planner: RowPlanner, problem: Problem, nats: Nats) -> _RunSize | No
 
 def _visits(layout: Layout, grid: Grid) -> tuple[float, float]:
     """The nodes that count, and the work of finding and summing them."""
+    rule = rule_for(layout, grid)
+    if isinstance(layout.tilt, TiltedPolya):
+        nodes, finding = slow_nodes(layout, polya_counts(layout, layout.tilt), rule)
+    else:
+        nodes, finding = _peaks(layout, torus_of(layout, rule))
+    reuse = rule.reuse(int(nodes))
+    return nodes, finding + nodes * draw_products(layout, reuse) + _kernel_products(layout, grid.window, nodes, reuse)
+
+
+def _peaks(layout: Layout, torus: Torus) -> tuple[float, float]:
+    """The nodes at the peaks of the layout's envelope, and the work of finding them."""
     r, nats, N = len(layout.axes), layout.nats, layout.envelope.n
-    torus = torus_of(layout, Rule.over(grid.periods, (), grid.aliasing))
     # The central peak is that of a normal law. Side peaks come as often as they would by chance.
     widths = (M / (N * axis.variance.abs_upper() + 1 / nats).sqrt() for M, axis in zip(torus.rule.periods, torus.axes))
     peak = log_ball(r, math.sqrt(2 * nats) / (2 * math.pi)) + sum(float((w + 1).log()) for w in widths)
@@ -149,10 +161,7 @@ def _visits(layout: Layout, grid: Grid) -> tuple[float, float]:
     by_chance = every * RandomPhases(torus).share_within(-math.expm1(-nats / N))
     nodes = min(max(capped_exp(peak + _log_peaks(torus, N, nats)) / 2, by_chance), every)
     probes = min(8 * nodes ** (1 - 1 / r) + max(nodes - capped_exp(peak), 0) / 2, nodes)
-    search = options(torus, N, nats)[0].products
-    reuse = torus.rule.reuse(int(nodes))
-    summing = nodes * draw_products(layout, reuse) + _kernel_products(layout, grid.window, nodes, reuse)
-    return nodes, search + probes * torus.products + summing
+    return nodes, options(torus, N, nats)[0].products + probes * torus.products
 
 
 def _log_peaks(torus: Torus, n: int, nats: Nats) -> float:

@@ -180,15 +180,21 @@ def _estimate(estimator: Estimator, problem: Problem, blocks: Sequence[Block], b
 
 
 def _is_worth_asking(name: str, problem: Problem, planning: Planning, found: Sequence[Plan]) -> bool:
-    """The estimate of `halves` is a whole plan. For a wide row, it is made only if the other engines are slow."""
+    """An estimate that is a whole plan is made only if the other engines are slow."""
+
+    def are_slower(seconds: Work) -> bool:
+        return not any(plan.cost.seconds < seconds and planning.fits(plan.cost) for plan in found)
+
     if name in planning.skip:
+        return False
+    if name == "polya-fourier" and not are_slower(_SURVEYED):
         return False
     if name == "halves":
         letters = len(problem.weights)
         if planning.trial and letters > _TRIED_LETTERS:
             return False
         if problem.has_wide_row:
-            return not any(plan.cost.seconds < _SURVEYED * letters and planning.fits(plan.cost) for plan in found)
+            return are_slower(_SURVEYED * letters)
     return takes(name, problem.kind)
 
 

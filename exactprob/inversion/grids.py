@@ -10,7 +10,7 @@ from exactprob.arithmetic import midpoint_floor
 from exactprob.geometry import Row, dot, units
 from exactprob.inversion.layout import Layout
 from exactprob.inversion.slabs import Slabs
-from exactprob.inversion.tails import above
+from exactprob.inversion.tails import above, first_finite
 from exactprob.inversion.trapezoid import aliasing, least_periods
 
 
@@ -63,7 +63,7 @@ def _distance(layout: Layout, slabs: Slabs, strides: Sequence[int], a: int, side
         return ((layout.nats + axis.cumulant(layout.most, side * tau) + growth.log()) / tau).upper()
 
     tau = (2 * layout.nats / (axis.variance(layout.most).abs_upper() + 1)).sqrt().mid()
-    best = bound(tau)
-    while (shorter := bound(tau := (7 * tau / 8).mid())) < best:
+    tau, best = first_finite(bound, tau)
+    while best > 0 and (shorter := bound(tau := (7 * tau / 8).mid())) < best:
         best = shorter
     return lead + best

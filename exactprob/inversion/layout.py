@@ -82,13 +82,14 @@ def lay_out(problem: Problem, starts: Mapping[Block, Start], leader: Block, plan
     multipliers = [tilt.multipliers[i] for i in live]
     if not (frame := plan.frame([tilt.rows[i] for i in live], tilt.envelope(tilt.counts(starts[leader])).law)):
         return None
+    frame = frame._replace(forms=list(map(tilt.anchored, frame.forms)))
     axes = [Sum(tilt.groups, form) for form in frame.forms]
     places = dict(zip(blocks, starts_of(blocks, problem.N, frame.forms)))
     followers, nats = plan.followers(places, leader, axes, tilt)
     places = {block: places[block] for block in followers}
     nats += frame.spare_nats
     rows, unlikely_error = _likely_part(tilt, live, [starts[block] for block in followers], nats)
-    window, light_error = _heavy_part(_along(frame, rows, tilt.draws), multipliers, nats)
+    window, light_error = _heavy_part(_along(frame, rows, tilt.N), multipliers, nats)
     slabs = Slabs(window, multipliers) if len(window) == len(echelon(frame.normals)) == len(axes) else None
     box = _likely_box(tilt, axes, list(places.values()), nats)
     part = Polytope([(side.lo, side.hi) for side in box]).cut(*window)
@@ -110,9 +111,8 @@ def _likely_range(tilt: TiltedWindow, axis: Sum, starts: Sequence[Start], a: int
 
     def end(side: int) -> int:
         reach = axis.reach(most, nats, side)
-        tops = [max(side * value for value in part.values) for part in axis.parts]
         return side * max(
-            min(above(side * dot(counts, axis.means) + reach) - 1, dot(counts, tops))
+            axis.capped(above(side * dot(counts, axis.means) + reach) - 1, counts, side)
             + max(side * min(each), side * max(each))
             for counts, each in shifts.items()
         )
@@ -127,7 +127,7 @@ def _likely_box(tilt: TiltedWindow, axes: Sequence[Sum], starts: Sequence[Start]
 def _live_rows(tilt: TiltedWindow, starts: Sequence[Start], nats: Nats) -> tuple[list[int], arb]:
     """The rows that matter, and the error: a row without a multiplier is dropped if S almost surely meets it.
 
-    An urn's last row, along which the starts give no shift, always stays.
+    The row of the counts' total, along which the starts give no shift, always stays.
     """
     live, error = list(range(len(tilt.rows))), arb(0)
     for i, (g, lo, hi) in enumerate(tilt.rows[: len(starts[0].shift)]):

@@ -15,7 +15,7 @@ from exactprob.inversion.meter import Meter
 from exactprob.inversion.rows import RowPlan, invert
 from exactprob.inversion.tails import margins
 from exactprob.inversion.tilting import tilted_window
-from exactprob.model import Block, Problem, Sampling
+from exactprob.model import Block, Problem
 from exactprob.model.problem import tails
 
 RowPlanner: TypeAlias = Callable[[Problem, Start, Nats], RowPlan]
@@ -29,7 +29,7 @@ _CEILING_NATS = 60
 def nearly_certain(problem: Problem) -> bool:
     """Whether the mean is four standard deviations inside every row."""
     N, size = problem.N, sum(problem.weights)
-    draws = N * (size - N) / (size - 1) if problem.sampling == Sampling.URN else N
+    draws = N * (size + problem.step * N) / (size + problem.step)
     for g, lo, hi in problem.rows:
         mean, square = dot(problem.weights, g) / size, dot(problem.weights, [a * a for a in g]) / size
         margin = min(margins(N * mean, (lo, hi), (0, N * max(g))))

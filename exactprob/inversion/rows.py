@@ -1,18 +1,19 @@
-"""One inversion for a window of rows, under a fixed baseline or an urn: the masses of a block and of those near it.
+"""One inversion for a window of rows, under any prior: the masses of a block and of those near it.
 
 It encloses the expectation of a `Layout` as the mean of K·φ over the torus, by one of two rules.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from operator import add, mul
 from typing import Protocol
 
-from flint import acb, arb
+from flint import acb, arb, fmpq
 
 from exactprob.arithmetic import precision
 from exactprob.errors import LimitError
 from exactprob.geometry import Vector, minus
 from exactprob.geometry.cones import Cones, cones
+from exactprob.inversion import slow_decay
 from exactprob.inversion.accuracy import Nats
 from exactprob.inversion.blocks import Start
 from exactprob.inversion.grids import Grid
@@ -22,9 +23,9 @@ from exactprob.inversion.layout import MOST_AXES, Layout, LayoutPlan, lay_out
 from exactprob.inversion.meter import Meter
 from exactprob.inversion.nodes import NodeSearch, significant
 from exactprob.inversion.tails import Marginal
-from exactprob.inversion.tilting import heavy_edges
+from exactprob.inversion.tilting import TiltedPolya, heavy_edges
 from exactprob.inversion.torus import Torus, batches
-from exactprob.inversion.trapezoid import Rule, aliasing, sum_products
+from exactprob.inversion.trapezoid import Rule, aliasing, commensurate, off_the_poles, sum_products
 from exactprob.inversion.waves import Waves, power
 from exactprob.model import Block, Problem
 
@@ -80,13 +81,31 @@ def _by_trapezoids(layout: Layout, plan: RowPlan, meter: Meter) -> list[arb]:
     if not (layout.extents and (terms := cones(grid.window))):
         return [aliasing(layout.box) * arb(0, 1)] * len(layout.places)
     kernel = _kernel(layout, terms, grid.weight)
-    rule = Rule.over(grid.periods, kernel.level_rays(max(grid.periods)), grid.aliasing)
-    torus, n = torus_of(layout, rule), layout.envelope.n
-    nodes, skipped = significant(torus, plan.searches(torus, n, layout.nats, meter), n, layout.nats, meter)
+    rule = rule_for(layout, grid, kernel.level_rays(max(grid.periods)))
+    nodes, skipped = _nodes(layout, rule, plan, meter)
     reuse = rule.reuse(len(nodes))
     meter.spend(len(nodes) * (kernel.products(reuse) + draw_products(layout, reuse) + len(layout.places) // 4))
     sums = _node_sums(layout, kernel, sorted(nodes), rule.waves)
     return rule.expectations(sums, skipped * grid.weight)
+
+
+def rule_for(layout: Layout, grid: Grid, level_rays: Collection[Vector] = ()) -> Rule:
+    """Tables of a wave's values repay longer periods if the nodes are many, or if each letter is a factor of φ."""
+    tabulated = len(layout.axes) > 2 or len(layout.tilt.groups) > 1
+    return Rule((commensurate if tabulated else off_the_poles)(grid.periods, level_rays), grid.aliasing)
+
+
+def _nodes(layout: Layout, rule: Rule, plan: RowPlan, meter: Meter) -> tuple[list[Vector], arb]:
+    """Some nodes, and a bound on the mean of |φ| from any place when those count as 0."""
+    if isinstance(layout.tilt, TiltedPolya):
+        return slow_decay.significant(polya_counts(layout, layout.tilt), rule, layout.nats, meter)
+    torus, n = torus_of(layout, rule), layout.envelope.n
+    return significant(torus, plan.searches(torus, n, layout.nats, meter), n, layout.nats, meter)
+
+
+def polya_counts(layout: Layout, tilt: TiltedPolya) -> list[slow_decay.Count]:
+    letters = zip(zip(*(axis.form for axis in layout.axes)), layout.fewest, tilt.rates)
+    return [slow_decay.Count(point, arb(count) / tilt.unit, 4 * m * (1 + m)) for point, count, m in letters]
 
 
 def torus_of(layout: Layout, rule: Rule) -> Torus:
@@ -105,7 +124,7 @@ def draw_products(layout: Layout, reuse: int = 1) -> int:
     groups = layout.tilt.groups
     if len(groups) > 1:
         return 5 + len(groups) + 8 * len(groups) // reuse
-    return 10 + 2 * sum_products(len(groups[0].letters), len(layout.axes))
+    return 10 + 2 * sum_products(len(layout.axes[0].form), len(layout.axes))
 
 
 def _node_sums(
@@ -118,12 +137,16 @@ def _node_sums(
         shifts.setdefault(tilt.counts(start), {})[start.shift] = acb(0)
     draws = [group.characteristic(forms) for group in tilt.groups]
     differing = [i for i, (fewest, most) in enumerate(zip(layout.fewest, layout.most)) if fewest < most]
+
+    def exponents(counts: Vector) -> list[int | fmpq]:
+        return [group.exponent(count) for group, count in zip(tilt.groups, counts)]
+
     for waves in map(waves_at, batches(nodes, "Fourier inversion")):
-        common = list(map(mul, kernel.at(waves), waves.powers(list(zip(draws, layout.fewest)))))
+        common = list(map(mul, kernel.at(waves), waves.powers(list(zip(draws, exponents(layout.fewest))))))
         bases = {i: waves.values(draws[i]) for i in differing}
         for counts, sums in shifts.items():
             values = common
-            for i, more in enumerate(minus(counts, layout.fewest)):
+            for i, more in enumerate(exponents(minus(counts, layout.fewest))):
                 if more:
                     values = list(map(mul, values, bases[i] if more == 1 else [power(z, more) for z in bases[i]]))
             sums.update(zip(sums, map(add, sums.values(), waves.transform(values, sums))))

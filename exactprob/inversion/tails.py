@@ -16,6 +16,8 @@ from exactprob.inversion.accuracy import Nats
 from exactprob.inversion.blocks import starts_of
 from exactprob.model import Block, Problem
 
+_SHRINKINGS = 200
+
 
 class LikelyRange(NamedTuple):
     """An integer variable lies outside lo..hi with probability at most `escape`."""
@@ -55,13 +57,22 @@ def chernoff(cumulant: Callable[[arb], arb], variance: arb, nats: Nats) -> arb:
     def bound(tau: arb) -> arb:
         return ((nats + cumulant(tau)) / tau).upper()
 
-    best = bound(tau)
+    tau, best = first_finite(bound, tau)
     while 5 * best * tau > 11 * nats:
         tau /= 2
         if not (shorter := bound(tau)) < best:
             break
         best = shorter
     return best
+
+
+def first_finite(bound: Callable[[arb], arb], tau: arb) -> tuple[arb, arb]:
+    """This τ or a smaller one, and its bound. The cumulant of a negative binomial count is infinite past some τ."""
+    for _ in range(_SHRINKINGS):
+        if (own := bound(tau)).is_finite():
+            break
+        tau = (7 * tau / 8).mid()
+    return tau, own
 
 
 def bernstein(mean: arb, variance: arb, jump: int, nats: Nats) -> LikelyRange:
@@ -118,3 +129,23 @@ class Marginal:
         Fewer draws are covered since the cumulant of a centred draw is at least 0.
         """
         return chernoff(lambda tau: n * self.cumulant(side * tau), n * self.variance, nats)
+
+
+class NegativeBinomial:
+    """A value times a count whose generating function is (1 + m - m·z)^-shape. It serves where a `Marginal` does."""
+
+    centred = (arb.pos_inf(),)
+    """It has no bound."""
+
+    def __init__(self, shape: arb, m: arb, value: Any) -> None:
+        self._shape, self._m, self._value = shape, m, value
+        self.mean, self.variance = shape * m * value, self.covariance(self)
+
+    def covariance(self, other: NegativeBinomial) -> arb:
+        covariance: arb = self._shape * self._m * (1 + self._m) * self._value * other._value
+        return covariance
+
+    def cumulant(self, tau: arb) -> arb:
+        """That of the centred variable. It is not finite where that has none."""
+        cumulant: arb = -self._shape * (-self._m * (tau * self._value).expm1()).log1p() - tau * self.mean
+        return cumulant

@@ -22,6 +22,11 @@ class Cells(NamedTuple):
     corners: list[Vector]
     shape: Vector
 
+    @staticmethod
+    def whole(rule: Rule) -> Cells:
+        """One box of all the nodes, whose sides are powers of 2."""
+        return Cells([tuple(lo for lo, _ in rule.ranges)], tuple(1 << M.bit_length() for M in rule.periods))
+
     def split(self, shape: Vector, rule: Rule) -> Cells:
         """The boxes of a shape that divides this one, without those that hold no node of the rule."""
         sides = list(zip(self.shape, shape, rule.ranges))
@@ -41,7 +46,7 @@ class Torus:
 
     def __init__(self, axes: Sequence[Marginal], rule: Rule) -> None:
         self.axes, self.rule = axes, rule
-        self.whole = Cells([tuple(lo for lo, _ in rule.ranges)], tuple(1 << M.bit_length() for M in rule.periods))
+        self.whole = Cells.whole(rule)
         self.law: dict[Vector, arb] = {}
         for point, q in zip(zip(*(axis.values for axis in axes)), axes[0].law):
             self.law[point] = self.law[point] + q if point in self.law else q

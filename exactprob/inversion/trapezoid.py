@@ -13,6 +13,7 @@ from collections.abc import Collection, Iterable, Sequence
 from operator import getitem, mul
 
 from flint import acb, arb
+from gmpy2 import iroot
 
 from exactprob.caching import cached_property
 from exactprob.geometry import Vector, dot
@@ -56,11 +57,6 @@ class Rule:
         """The rule for a window that has these extents along the axes. See `off_the_poles` for `twos`."""
         return Rule(off_the_poles(least_periods(box, extents), (), twos), aliasing(box))
 
-    @staticmethod
-    def over(least: Sequence[int], rays: Collection[Vector], error: arb) -> Rule:
-        """The rule with these periods or slightly longer ones, whose nodes are off the poles of the rays."""
-        return Rule(off_the_poles(least, rays) if rays else [M + M % 2 for M in least], error)
-
     @cached_property
     def common_roots(self) -> RootsOfUnity:
         """Those of all axes."""
@@ -68,8 +64,9 @@ class Rule:
 
     def reuse(self, nodes: int) -> int:
         """About how many of these nodes, around one peak, give a wave the same value."""
-        values = 100 * math.lcm(*self.periods) // min(self.periods)
-        return max(min(nodes, BATCH) // values, 1) if len(self.periods) > 2 else 1
+        across = int(iroot(2 * nodes, len(self.periods))[0])
+        values = 3 * across * math.lcm(*self.periods) // min(self.periods)
+        return max(min(nodes, BATCH) // max(values, 1), 1)
 
     def waves(self, nodes: Sequence[Vector], shape: Vector = ()) -> Waves:
         """With a shape, they are taken at the centres of the cells that have these nodes as corners."""
@@ -100,6 +97,30 @@ def off_the_poles(least: Sequence[int], rays: Collection[Vector], twos: int = 1)
     return periods
 
 
+def commensurate(least: Sequence[int], rays: Collection[Vector]) -> list[int]:
+    """Periods as those of `off_the_poles`, but with a small common multiple if that can be had.
+
+    >>> commensurate([1000, 3100, 16000], [])
+    [1000, 3200, 16000]
+    """
+
+    def dividing(eighths: int) -> list[int]:
+        aim = max(least) * eighths // 8
+        quotients = [aim // M for M in least]
+        unit = 2 * math.lcm(*quotients)
+        return [-(-aim // unit) * unit // quotient for quotient in quotients]
+
+    def has_no_pole(periods: list[int]) -> bool:
+        powers = ([_twos(M) - _twos(a) for M, a in zip(periods, d) if a] for d in rays)
+        return all(each.count(max(each)) == 1 for each in powers)
+
+    def work(periods: list[int]) -> int:
+        """For the nodes, and for the tables of a wave's values, which cost no more than the nodes do without them."""
+        return math.prod(periods) * (50 * min(least) + min(math.lcm(*periods), 100 * min(least)))
+
+    return min([*filter(has_no_pole, map(dividing, range(8, 33))), off_the_poles(least, rays)], key=work)
+
+
 def _twos(integer: int) -> int:
     return (integer & -integer).bit_length() - 1
 
@@ -123,7 +144,7 @@ class _GridWaves(Waves):
 
     def mapped(self, terms: Terms, function: Pointwise) -> list[acb]:
         moving = [v for v in terms if any(v)]
-        if len(moving) > 1 or len(self._roots) < 3:
+        if len(moving) > 1 or len(self._roots) == 1:
             return super().mapped(terms, function)
         (v,), roots = moving, self._rule.common_roots
         rates = [a * roots.order // own.order for a, own in zip(v, self._roots)]

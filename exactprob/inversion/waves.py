@@ -6,7 +6,7 @@ from itertools import islice
 from operator import add, mul
 from typing import NamedTuple, TypeAlias
 
-from flint import acb, acb_mat
+from flint import acb, acb_mat, fmpq
 
 from exactprob.caching import cached_property
 from exactprob.geometry import Vector, dot
@@ -87,8 +87,8 @@ class Waves:
         """A function of that sum."""
         return function(self.values(terms))
 
-    def powers(self, factors: Sequence[tuple[Terms, int]]) -> list[acb]:
-        """The product of some sums of terms, each to its whole power."""
+    def powers(self, factors: Sequence[tuple[Terms, int | fmpq]]) -> list[acb]:
+        """The product of some sums of terms, each to its power. One that is not whole must be negative."""
         if len(factors) > 1 or factors[0][1] >= _QUICK_POWER:
             logs = total(self.mapped(terms, _times_log(n)) for terms, n in factors)
             if sum(logs, acb(0)).rad() < 1:  # or else some base is at 0 or on the logarithm's cut
@@ -106,17 +106,17 @@ class Waves:
         return total(on_patch(*pair) for pair in self._matrices(dict.fromkeys(shifts, acb(1))))
 
 
-def _times_log(n: int) -> Pointwise:
+def _times_log(n: int | fmpq) -> Pointwise:
     return lambda bases: list(map(acb(n).__mul__, map(acb.log, bases)))
 
 
-def power(base: acb, n: int) -> acb:
+def power(base: acb, n: int | fmpq) -> acb:
     """base^n, by repeated squaring or by a logarithm that keeps away from its cut."""
     if n < _QUICK_POWER:
         return base**n
     if (real := base.real) > 0:
         return (base.log() * n).exp()
-    return power(-base, n) * (-1) ** (n % 2) if real < 0 else base**n
+    return power(-base, n) * (-1) ** (int(n) % 2) if real < 0 else base**n
 
 
 def total(columns: Iterable[list[acb]], operation: Callable[[acb, acb], acb] = add) -> list[acb]:

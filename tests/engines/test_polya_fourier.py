@@ -1,15 +1,16 @@
-"""Digits for urns of three or more letters."""
+"""Digits for urns and Dirichlet priors on three or more letters."""
 
 import random
 
 import oracle
 import pytest
+from enclosures import check
 from flint import arb
 from gmpy2 import mpq
 from problems import random_blocks, random_problem
 
 from exactprob.arithmetic import Ball, Value, endpoints, precision
-from exactprob.engines import polya_fourier, polya_recurrence, polya_tails
+from exactprob.engines import polya_fourier, polya_recurrence, polya_residues, polya_tails, three_letters
 from exactprob.engines.planner import Planning, plans
 from exactprob.model import Problem, Row
 
@@ -77,4 +78,68 @@ def test_a_lone_third_ball_reduces_to_two_letters():
 
 def test_the_planner_uses_it_for_huge_urns():
     plan = plans(urn(10**12, [10**12] * 3, (0, 1, 2), 0, 10**12), [()], 128, Planning())[0]
+    assert (plan.engine.name, plan.cost.seconds < 1) == ("polya-fourier", True)
+
+
+def dirichlet(N, shapes, *rows):
+    return Problem(N, 1, tuple(map(mpq, shapes)), tuple(Row(*row) for row in rows))
+
+
+def exact_masses(engine, problem, blocks):
+    masses, scale = engine.solve(problem, blocks, None)
+    return [masses[block] * Value.of(scale).rational() for block in blocks]
+
+
+BLOCKS = [(), ((1, 1),), ((0, 3), (2, 1))]
+
+
+@pytest.mark.parametrize("rows", [1, 2])
+def test_small_dirichlet_priors_agree_with_the_oracle_when_starved(rows):
+    rng = random.Random(rows)
+    for _ in range(24 // rows**2):
+        problem = random_problem(rng, step=1, rows=rows, span=4 - rows, letters=4, most=9)
+        problem = problem._replace(weights=tuple(rng.choice([3, 10, 100]) + shape for shape in problem.weights))
+        blocks = random_blocks(rng, problem, count=1)
+        if len(problem.weights) > 2:
+            for block, ball in polya_fourier.ENGINE.solve(problem, blocks, rng.randint(2, 6)).masses.items():
+                check(ball, oracle.window_mass(problem, block))
+
+
+@pytest.mark.parametrize(
+    ("shapes", "row"),
+    [
+        (["21/2", "41/3", 12], ((0, 1, 2), 330, 600)),
+        (["21/2", "41/3", 12], ((0, 1, 2), 300, 300)),
+        (["21/2", "41/3", 12], ((0, 1, 2), 0, 12)),
+        (["1/9", 30, "71/2", 20], ((0, 2, 3, 7), 1000, 1100)),
+        ([10**9, 10**12, "1001/2"], ((0, 1, 5), 0, 304)),
+        ([300, "401/2", 300], ((0, 1, 2), 100, 600)),
+    ],
+)
+def test_fractional_shapes_agree_with_the_recurrence(shapes, row):
+    problem = dirichlet(300, shapes, row)
+    masses = polya_fourier.ENGINE.solve(problem, BLOCKS, 60).masses
+    for block, truth in zip(BLOCKS, exact_masses(polya_recurrence.ENGINE, problem, BLOCKS)):
+        check(masses[block], truth, 28)
+
+
+@pytest.mark.parametrize(("lo", "hi"), [(20, 40), (19, 19), (0, 2)])
+def test_whole_shapes_at_a_huge_N_agree_with_residues(lo, hi):
+    unit = 10**17
+    problem = dirichlet(10 * unit, [9, 14, 11, 8], ((0, 1, 2, 4), lo * unit, hi * unit))
+    masses = polya_fourier.ENGINE.solve(problem, BLOCKS, 70).masses
+    for block, truth in zip(BLOCKS, exact_masses(polya_residues.ENGINE, problem, BLOCKS)):
+        check(masses[block], truth, 38)
+
+
+def test_two_constraints_on_a_posterior_agree_with_the_sum_of_tails():
+    problem = dirichlet(10**4, ["301/2", "401/2", "201/2"], ((0, 1, 2), 9000, 2 * 10**4), ((0, 1, 4), 0, 13600))
+    reference = Ball.of(three_letters.ENGINE.solve(problem, [()], 80).masses[()]).plain()
+    mass = enclosed(problem, 60).plain()
+    assert mass.overlaps(reference) and min(mass.rel_accuracy_bits(), reference.rel_accuracy_bits()) > 30
+
+
+def test_the_planner_uses_it_for_a_posterior_at_any_N():
+    problem = dirichlet(10**12, ["41/2"] * 6, (tuple(range(6)), 3 * 10**12, 5 * 10**12))
+    plan = plans(problem, [()], 80, Planning())[0]
     assert (plan.engine.name, plan.cost.seconds < 1) == ("polya-fourier", True)

@@ -21,10 +21,12 @@ from exactprob.inversion.blocks import origin, starts_of
 from exactprob.inversion.count_masses import CountMasses
 from exactprob.inversion.gamma_odds import Contour, two_letter_mass
 from exactprob.inversion.grids import boxed, damped
+from exactprob.inversion.hermite import Hermite, Peak
 from exactprob.inversion.layout import Frame
 from exactprob.inversion.meter import Meter
+from exactprob.inversion.plans.hermite import whitening
+from exactprob.inversion.plans.polya import PolyaLattice, UrnLattice
 from exactprob.inversion.plans.rows import CountLattice, SumLattice
-from exactprob.inversion.plans.urns import UrnLattice
 from exactprob.inversion.poisson import Letter
 from exactprob.inversion.row_masses import RowMasses
 from exactprob.inversion.rows import invert
@@ -194,6 +196,35 @@ def test_urns():
             yield mass, oracle.window_mass(problem, block)
 
     assert informative(trial, 90) > 8
+
+
+class AbsurdPolya(AbsurdRows, PolyaLattice):
+    def frame(self, rows, law):
+        """The blank need not be at 0."""
+        forms, normals, _ = SumLattice.frame(self, rows, law)
+        return Frame([tuple(a + 3 for a in form) for form in forms], normals)
+
+    def hermite(self, layout):
+        if self.rng.random() < 0.1 and layout.slabs:
+            return Hermite(Peak(layout, layout.slabs, whitening(layout)), 2, arb(9), range(4))
+        return None
+
+    def multipliers(self):
+        """Some give odds of 1 or more."""
+        return [good + wild(self.rng) / self.rng.choice([1, 30, 30]) for good in PolyaLattice.multipliers(self)]
+
+
+def test_dirichlet_priors():
+    def trial(rng):
+        shapes, N = tuple(mpq(rng.randint(1, 40), 3) for _ in range(3)), rng.randint(3, 20)
+        lo = rng.randint(1, 2 * N)
+        problem = Problem(N, Sampling.DIRICHLET, shapes, (Row((0, 1, 3), lo, lo + rng.randint(0, N)),))
+        blocks = random_blocks(rng, problem, count=2)
+        starts = {start.block: start for start in starts_of(blocks, N, [problem.rows[0].g]) if start.n}
+        for block, mass in invert(problem, starts, (), AbsurdPolya(rng, problem), Meter()).items():
+            yield mass, oracle.window_mass(problem, block)
+
+    assert informative(trial, 70) > 8
 
 
 def test_contours():

@@ -17,8 +17,8 @@ from exactprob.inversion.hermite import Hermite, Peak, hermite_rule
 from exactprob.inversion.layout import lay_out
 from exactprob.inversion.meter import Meter
 from exactprob.inversion.plans.hermite import whitening
+from exactprob.inversion.plans.polya import UrnLattice
 from exactprob.inversion.plans.rows import SumLattice
-from exactprob.inversion.plans.urns import UrnLattice
 from exactprob.inversion.rows import invert
 from exactprob.model import Problem, Row, Sampling
 

@@ -15,8 +15,8 @@ from exactprob.geometry import dot
 from exactprob.inversion import row_masses
 from exactprob.inversion.blocks import origin
 from exactprob.inversion.meter import Meter
+from exactprob.inversion.plans.polya import UrnLattice
 from exactprob.inversion.plans.rows import SumLattice
-from exactprob.inversion.plans.urns import UrnLattice
 from exactprob.inversion.row_masses import Part, RowMasses, parts_of
 from exactprob.model import Problem, Row, Sampling
 

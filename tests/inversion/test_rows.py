@@ -8,9 +8,10 @@ from enclosures import holds, starve
 from flint import arb
 from gmpy2 import mpq
 
-from exactprob.inversion import layout, nodes, rows
+from exactprob.inversion import layout, nodes, rows, slow_decay
 from exactprob.inversion.blocks import origin
 from exactprob.inversion.meter import Meter
+from exactprob.inversion.plans.polya import PolyaLattice
 from exactprob.inversion.plans.rows import SumLattice
 from exactprob.model import Problem, Row
 
@@ -19,7 +20,8 @@ HALF, THIRD = mpq(1, 2), mpq(1, 3)
 
 def inverted(problem):
     start = origin(problem)
-    return rows.invert(problem, {(): start}, (), SumLattice(problem, start, 60), Meter())[()]
+    lattice = PolyaLattice if problem.step else SumLattice
+    return rows.invert(problem, {(): start}, (), lattice(problem, start, 60), Meter())[()]
 
 
 def coin(N, lo, hi):
@@ -29,6 +31,11 @@ def coin(N, lo, hi):
 
 def two_rows():
     problem = Problem(40, 0, (THIRD,) * 3, (Row((0, 0, 1), 18, 40), Row((0, 1, 0), 0, 21)))
+    return problem, oracle.window_mass(problem)
+
+
+def posterior():
+    problem = Problem(40, 1, (mpq(9, 2), mpq(7), mpq(16, 3)), (Row((0, 1, 2), 45, 45),))
     return problem, oracle.window_mass(problem)
 
 
@@ -42,6 +49,8 @@ def two_rows():
         (layout, "_likely_box", 3, lambda: coin(400, 210, 210)),
         (nodes, "_bisected", 4, lambda: coin(400, 210, 212)),
         (nodes, "_first_found", 0.25, lambda: coin(400, 210, 212)),
+        (layout, "_likely_box", 3, posterior),
+        (slow_decay, "significant", 8, posterior),
     ],
 )
 def test_each_step_of_an_inversion(monkeypatch, module, name, nats, case):

@@ -44,26 +44,6 @@ def _tilt(weights: tuple[mpq, ...], rows: tuple[Row, ...], n: int, axes: int) ->
         return tilt_for(family, [around(row.lo, row.hi) for row in rows], axes)
 
 
-def _commensurate(least: Sequence[int]) -> list[int]:
-    """Even periods, little longer than these, with a small common multiple.
-
-    >>> _commensurate([1000, 3100, 16000])
-    [1000, 3200, 16000]
-    """
-
-    def dividing(eighths: int) -> list[int]:
-        aim = max(least) * eighths // 8
-        quotients = [aim // M for M in least]
-        unit = 2 * math.lcm(*quotients)
-        return [-(-aim // unit) * unit // quotient for quotient in quotients]
-
-    def work(periods: list[int]) -> int:
-        """For the nodes, and for the tables of a wave's values."""
-        return math.prod(periods) * (50 * min(least) + math.lcm(*periods))
-
-    return min(map(dividing, range(8, 33)), key=work)
-
-
 class _TiltedSums:
     """The rows' sums over n draws. `values` holds the rows' g."""
 
@@ -199,8 +179,7 @@ class SumLattice:
         if len(layout.axes) == 1 or not layout.slabs:
             return cut
         whole = damped(layout, layout.slabs)
-        grid = whole if math.prod(whole.periods) <= len(layout.axes) * math.prod(cut.periods) else cut
-        return grid if len(layout.axes) < MANY_AXES else grid._replace(periods=_commensurate(grid.periods))
+        return whole if math.prod(whole.periods) <= len(layout.axes) * math.prod(cut.periods) else cut
 
     def searches(self, torus: Torus, n: int, nats: Nats, meter: Meter) -> Iterator[NodeSearch]:
         return cheapest_first(torus, n, nats, meter)

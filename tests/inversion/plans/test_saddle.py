@@ -10,8 +10,8 @@ from exactprob.inversion.blocks import origin
 from exactprob.inversion.meter import Meter
 from exactprob.inversion.plans import counts
 from exactprob.inversion.plans.counts import BalancedRate
+from exactprob.inversion.plans.polya import UrnLattice
 from exactprob.inversion.plans.rows import SumLattice
-from exactprob.inversion.plans.urns import UrnLattice
 from exactprob.inversion.poisson import Letter
 from exactprob.model import Problem, Row, Sampling
 
