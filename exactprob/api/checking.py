@@ -10,7 +10,7 @@ from exactprob.api.answers import Question
 from exactprob.api.model import Model
 from exactprob.api.sweep import question_of, spread
 from exactprob.arithmetic import Value, Verdict, check_rounding, strongest
-from exactprob.display import Cell, Number, Report, Table, number_or_text
+from exactprob.display import Cell, Judged, Number, Table, number_or_text
 from exactprob.errors import EmptyWindow, InputError, within
 from exactprob.queries.scope import refuse_lone_extremes
 from exactprob.queries.workspace import Workspace
@@ -68,7 +68,7 @@ class Judgement(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Checked(Report):
+class Checked(Judged):
     """What `check` found. It is true if every statement is proved at every point."""
 
     judgements: Sequence[Judgement]
@@ -78,9 +78,6 @@ class Checked(Report):
     def status(self) -> int:
         """The exit status: 0 if all hold, 1 if one is refuted, and 3 if one is undecided."""
         return strongest(each.verdict.status for each in self.judgements)
-
-    def __bool__(self) -> bool:
-        return not self.status
 
     def tables(self) -> list[Table]:
         return [each.table(self.digits) for each in self.judgements]

@@ -133,9 +133,9 @@ def command(
         names = TABLES[:1]
     tables = [
         *(posterior.table(name, shown, truth, exact=exact) for name in names),
-        *(checks.tables() if checks else ()),
+        *(() if checks is None else checks.tables()),
     ]
     if plot:
         plot_histogram(posterior, plot)
     emit(Tables(tables).lines(format))
-    return checks.status if checks else 0
+    return 0 if checks is None else checks.status

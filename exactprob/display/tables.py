@@ -40,6 +40,18 @@ class Report(ABC):
         return self.render("html")
 
 
+class Judged(Report):
+    """A report of verdicts. It is true only if its command would succeed, so that `assert` tests it."""
+
+    @property
+    @abstractmethod
+    def status(self) -> int:
+        """The exit status."""
+
+    def __bool__(self) -> bool:
+        return not self.status
+
+
 class Table(Content, Report):
     """The report that is one table.
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from exactprob.arithmetic import Range, Real, Value, Verdict, first_greatest, judge_bound, strongest
 from exactprob.caching import cached_property
-from exactprob.display import Cell, Math, Number, Report, Table
+from exactprob.display import Cell, Judged, Math, Number, Table
 
 
 def shown(value: Value, digits: int, round: str = "nearest") -> Number:
@@ -66,7 +66,7 @@ def tightest(instances: Iterable[Check]) -> Check:
 
 
 @dataclass(frozen=True, repr=False)
-class Checks(Report):
+class Checks(Judged):
     """Checks by name: `checks["K4a"].verdict`."""
 
     checks: Sequence[Check]

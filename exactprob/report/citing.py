@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from exactprob.display import Cell, Number, Report, Table
+from exactprob.display import Cell, Judged, Number, Table
 from exactprob.engines import DEFAULT_MAX_COST, Planning
 from exactprob.errors import ExactprobError, InputError, LimitError, quoted, within
 from exactprob.report import certificate
@@ -34,7 +34,7 @@ class AuditFailed(ExactprobError):
 
 
 @dataclass(frozen=True, repr=False)
-class Cited(Report):
+class Cited(Judged):
     """What `cite` did to a folder. It is false only if a check found the folder out of date."""
 
     audit: Audit
@@ -50,9 +50,6 @@ class Cited(Report):
     @property
     def status(self) -> int:
         return int(self.check and bool(self.changed or self.removed))
-
-    def __bool__(self) -> bool:
-        return not self.status
 
     def remarks(self) -> list[str]:
         changed, removed = ("Out of date", "Left over") if self.check else ("Written", "Removed")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from exactprob.arithmetic import strongest
-from exactprob.display import Cell, Report, Table, Tables, number_or_text
+from exactprob.display import Cell, Judged, Report, Table, Tables, number_or_text
 from exactprob.report.claim import Claim
 from exactprob.report.claims_file import Sheet
 from exactprob.report.judging import Outcome, Standing
@@ -72,7 +72,7 @@ class Part(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Audit(Report):
+class Audit(Judged):
     """The verdicts on a claims file or a certificate. It is true if the audit passes."""
 
     title: str
@@ -91,9 +91,6 @@ class Audit(Report):
     def status(self) -> int:
         """The exit status: 0 if it passes, 1 if something is refuted, and 3 if something is undecided."""
         return strongest(each.standing.status for part in self.parts for each in part.outcomes)
-
-    def __bool__(self) -> bool:
-        return not self.status
 
     def failures(self) -> "Audit":
         """The same audit with only the outcomes that fail it."""

@@ -143,6 +143,7 @@ def test_one_false_instance_refutes_its_row(medium):
     row = tightest(Check.of("K", "", left, 1, where=str(k)) for k, left in enumerate(lefts))
     assert (row.verdict, row.where) == (Verdict.REFUTED, "1, of 3")
     assert replace(medium, checks=[*medium, row]).status == 1
+    assert medium and not replace(medium, checks=[*medium, row])
 
 
 def test_the_tightest_instance_is_found_however_close_the_others_are():

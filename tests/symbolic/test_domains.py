@@ -52,3 +52,7 @@ def test_a_divisor_that_floats_take_for_zero_prints():
     assert "N*log(erf(30))**(-1)" in str(formula)
     assert ep.Model("Die(2)", window=formula**2).at(1).value("log(epsilon)") > 1800
     assert "erf(30)" in str(model.value("1 + 1/log(erf(30))").sympy())
+
+
+def test_a_report_is_true_only_if_its_claim_holds():
+    assert ep.prove("coupling", m=3, claim="3/N") and not ep.prove("coupling", m=3, claim="2.99/N")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from flint import arb
 
 from exactprob.arithmetic import Range, Value, Verdict, check_rounding
-from exactprob.display import Cell, Number, Report, Table
+from exactprob.display import Cell, Judged, Number, Table
 from exactprob.errors import LimitError, Undecided
 from exactprob.paper import DIGITS
 from exactprob.paper.inequality.proof import TESTED_BY, Proof
@@ -76,7 +76,7 @@ def _outer(value: Value, way: str) -> str:
     return str((end if value.constant is None else value).rounded(_ROUGH_DIGITS, round=way, outer=True))
 
 
-class Check(Proof, Report):
+class Check(Proof, Judged):
     """The master inequality and each step of its proof at one N. See `conclusion`, `steps` and `hypotheses`."""
 
     def __init__(self, terms: Terms, digits: int = DIGITS, *, thorough: bool = True) -> None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import sympy
 
 from exactprob.arithmetic import Verdict, strongest
-from exactprob.display import Cell, Math, Report, Table
+from exactprob.display import Cell, Judged, Math, Table
 from exactprob.errors import InputError, unknown
 from exactprob.paper.proofs import dirichlet, identities, master, tubes, two_letters, urns
 from exactprob.symbolic.certificates import Argument, defined
@@ -116,14 +116,17 @@ def _formula(expression: Expr) -> Math:
     return shown(expression, "rev-lex" if expression.has(epsilon) else None)
 
 
-class Proofs(Report):
+class Proofs(Judged):
     """Checked statements by name. Steps are shown for those that fail or, if it is `detailed`, for all."""
 
     def __init__(self, arguments: Mapping[str, Argument], *, detailed: bool) -> None:
         self.arguments, self._detailed = arguments, detailed
         self.verdicts = {name: _verdict(argument) for name, argument in arguments.items()}
-        self.status = strongest(verdict.status for verdict in self.verdicts.values())
+
+    @property
+    def status(self) -> int:
         """The exit status of `exactprob prove`."""
+        return strongest(verdict.status for verdict in self.verdicts.values())
 
     def _steps(self) -> Iterator[Table]:
         for name, argument in self.arguments.items():

@@ -50,6 +50,7 @@ def test_a_step_is_refuted_by_a_hair_and_holds_by_a_hair(name):
     step = checked().steps[name]
     false, true = (checked(lambda terms, by=by: FALSEHOODS[name](terms, step, by)) for by in (1 - HAIR, 1 + HAIR))
     assert (false.steps[name].verdict, false.verdict, false.status) == (Verdict.REFUTED, Verdict.REFUTED, 1)
+    assert not false
     assert true.steps[name].verdict is Verdict.HOLDS
 
 
