@@ -10,10 +10,10 @@ from exactprob.geometry import Vector
 from exactprob.inversion.accuracy import Nats, in_nats
 from exactprob.inversion.arcs import MajorArcs
 from exactprob.inversion.meter import Meter
-from exactprob.inversion.sieve import Sieve
+from exactprob.inversion.sieve import Sieve, SieveWithout
 from exactprob.inversion.torus import Cells, Torus, cosine, cutoff
 
-NodeSearch: TypeAlias = MajorArcs | Sieve
+NodeSearch: TypeAlias = MajorArcs | Sieve | SieveWithout
 
 _LEAST_PRODUCTS = 20
 """The work of summing one node."""

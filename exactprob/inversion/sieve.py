@@ -92,3 +92,14 @@ class Sieve(NamedTuple):
                 corners.append(tuple(map(add, corner, offsets[bit // 32])))
             meter.expect(len(corners) * torus.products)
         return Cells(corners, shape).split(shape, rule)
+
+
+class SieveWithout(NamedTuple):
+    """If one letter has nearly all the mass, |φ| is within a sieve's rounding of 1. So the others are sieved."""
+
+    letter: Vector
+    sieve: Sieve
+
+    def cells(self, torus: Torus, n: int, nats: Nats, meter: Meter) -> Cells | None:
+        others = torus.without(self.letter, n, nats)
+        return others and self.sieve.cells(*others, nats, meter)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from flint import acb, arb
 
+from exactprob.arithmetic import midpoint_floor
 from exactprob.geometry import Vector, dot
 from exactprob.inversion.accuracy import Nats
 from exactprob.inversion.tails import Marginal
@@ -62,6 +63,18 @@ class Torus:
         for corners in batches(cells.corners, "finding the peaks"):
             waves = self.rule.waves(corners, cells.shape)
             yield from zip(waves.nodes, map(abs, waves.values(terms)))
+
+    def without(self, letter: Vector, n: int, nats: Nats) -> tuple[Torus, int] | None:
+        """The law of the other letters, and an m such that |φ|^n <= exp(-nats) wherever their |φ|^m is. None if none.
+
+        If they have the mass ε, then |φ| <= 1 - ε·(1 - their |φ|).
+        """
+        others = {point: q for point, q in self.law.items() if point != letter}
+        mass = sum(others.values(), arb(0))
+        if not (m := -nats / (-nats / (n * mass)).log1p()) > 1:
+            return None
+        law = [q / mass for q in others.values()]
+        return Torus([Marginal(law, values) for values in zip(*others)], self.rule), midpoint_floor(m.lower())
 
     def count(self, shape: Vector) -> int:
         """How many cells of a shape cover the nodes."""

@@ -30,7 +30,7 @@ from exactprob.inversion.plans.rows import CountLattice, SumLattice
 from exactprob.inversion.poisson import Letter
 from exactprob.inversion.row_masses import RowMasses
 from exactprob.inversion.rows import invert
-from exactprob.inversion.sieve import Sieve
+from exactprob.inversion.sieve import Sieve, SieveWithout
 from exactprob.inversion.totals import by_convolution, by_inversion
 from exactprob.model import Problem, Row, Sampling
 
@@ -93,7 +93,8 @@ class AbsurdRows(SumLattice):
         rng = self.rng
         shapes = [tuple(rng.choice(sides) for _ in torus.axes) for sides in ([1, 1, 2, 3, -1], [2, 4, 4, 6])]
         letters = rng.choices(list(torus.law), k=4)
-        return rng.sample([Sieve(*shapes), MajorArcs(letters, rng.choice([1, 10**4]))], rng.randint(0, 2))
+        arcs = MajorArcs(letters, rng.choice([1, 10**4]))
+        return rng.sample([Sieve(*shapes), SieveWithout(letters[0], Sieve(*shapes)), arcs], rng.randint(0, 2))
 
 
 def test_rows():

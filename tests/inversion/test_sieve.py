@@ -10,6 +10,7 @@ from exactprob.arithmetic import precision
 from exactprob.geometry import dot
 from exactprob.inversion.meter import Meter
 from exactprob.inversion.plans.nodes import sieves
+from exactprob.inversion.sieve import Sieve, SieveWithout
 from exactprob.inversion.tails import Marginal
 from exactprob.inversion.torus import Torus
 from exactprob.inversion.trapezoid import Rule
@@ -32,3 +33,18 @@ def test_a_sieve_drops_only_negligible_nodes(seed):
     largest = max(abs(sum(float(q) * cmath.exp(2j * math.pi * dot(t, x)) for q, x in zip(law, points))) for t in places)
     assert largest < math.exp(-nats / n)
     assert len(dropped) > len(kept) / 10
+
+
+@pytest.mark.parametrize("n", [400, 700, 1500, 5000])
+def test_beside_a_letter_with_nearly_all_the_mass(n):
+    """The others are drawn n/100 times, so with 400 draws nothing is ruled out."""
+    rng, period, nats = random.Random(n), 3000, 5
+    values, weights = rng.sample(range(-60, 60), 9), [8 * 99, *[1] * 8]
+    with precision(128):
+        torus = Torus([Marginal([arb(w) / 800 for w in weights], values)], Rule([period], arb(0)))
+        cells = SieveWithout((values[0],), Sieve((1,), (64,))).cells(torus, n, nats, Meter())
+    assert (cells is None) == (n == 400)
+    if cells:
+        dropped = set(range(period // 2)) - {j for (j,) in cells.corners}
+        waves = ([cmath.exp(2j * math.pi * (j + 0.5) * x / period) for x in values] for j in dropped)
+        assert len(dropped) > 100 and max(abs(dot(weights, each)) / 800 for each in waves) ** n < math.exp(-nats)

@@ -14,12 +14,14 @@ from exactprob.inversion.arcs import FINE, ArcLattice, MajorArcs, stiffness_of
 from exactprob.inversion.meter import Meter
 from exactprob.inversion.nodes import NodeSearch
 from exactprob.inversion.plans.sizes import capped_exp, log_ball
-from exactprob.inversion.sieve import Sieve
+from exactprob.inversion.sieve import Sieve, SieveWithout
 from exactprob.inversion.torus import Torus, cosine, cutoff
 from exactprob.prices import CALL, START, STEP, WORD, ball_work
 
 _MOST_LETTERS = 40
 _LANES = 1 << 12
+_QUICK = 20_000
+"""A search of fewer products than this needs no closer look."""
 
 
 class Option(NamedTuple):
@@ -47,9 +49,9 @@ def options(torus: Torus, n: int, nats: Nats) -> list[Option]:
             break
     if arcs:
         found.append(min(arcs, key=lambda option: option.products))
-    # Where one letter has nearly all the mass, |φ| is always within a sieve's rounding of 1.
-    if usual > 0.3 and min(option.products for option in found) > 20_000:
-        found += sieves(torus, n, nats)
+    if min(option.products for option in found) > _QUICK:
+        found[0] = Option(None, max(found[0].products, _bisection(torus, n, nats)))
+        found += sieves(torus, n, nats) if usual > 0.3 else _sieves_without_the_heaviest(torus, n, nats)
     return sorted(found, key=lambda option: option.products)
 
 
@@ -111,6 +113,30 @@ def _log_chance(lattice: ArcLattice) -> float:
     along_axes = sum(math.log(count * lattice.leeway) - math.log(1 + r / m) for count in lattice.counts)
     along_letters = math.log(lattice.square) / 2 + m * math.log(FINE) - sum(map(math.log, lattice.weights))
     return log_ball(m + r, radius) + along_axes + along_letters
+
+
+def _surviving(torus: Torus, n: int, nats: Nats, shape: Vector, phases: "RandomPhases") -> float:
+    """About the share of the cells of a shape that one value of φ does not rule out."""
+    edge = cutoff(nats, n) + torus.swing(shape)
+    return phases.share_within(float(1 - cosine(edge))) if edge < 1 else 1
+
+
+def _bisection(torus: Torus, n: int, nats: Nats) -> float:
+    """The work of plain bisection, away from the peaks."""
+    phases, shape, probes = RandomPhases(torus), torus.whole.shape, 0.0
+    while max(shape) > 1 and 8 * torus.swing(shape) > cutoff(nats, n):
+        share, shape = _surviving(torus, n, nats, shape, phases), torus.halved(shape)
+        probes += share * min(torus.count(shape), 10**99)
+    return probes * torus.products
+
+
+def _sieves_without_the_heaviest(torus: Torus, n: int, nats: Nats) -> Iterator[Option]:
+    """Each cell that one of them leaves must still be cut along any axis on which the other letters agree."""
+    heaviest = max(torus.law, key=lambda x: torus.law[x].mid())
+    if others := torus.without(heaviest, n, nats):
+        for sieve, products, later in sieves(*others, nats):
+            assert isinstance(sieve, Sieve)
+            yield Option(SieveWithout(heaviest, sieve), products + 8 * later, 9 * later)
 
 
 def sieves(torus: Torus, n: int, nats: Nats) -> Iterator[Option]:
