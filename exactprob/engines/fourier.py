@@ -14,6 +14,7 @@ from exactprob.arithmetic import precision
 from exactprob.engines.emptiness import holds_a_type
 from exactprob.engines.engine import SPARE_BITS, Cost, Engine, Masses
 from exactprob.engines.weights import single_letters
+from exactprob.errors import LimitError
 from exactprob.geometry import Row, Vector
 from exactprob.geometry.cones import cone_count
 from exactprob.inversion.accuracy import Nats, nats_for
@@ -86,7 +87,15 @@ def estimate(lattice: type[SumLattice], problem: Problem, blocks: Sequence[Block
         return None if many else Cost(products * ball_work(bits), 400 * nodes)
     if _is_plain(problem, blocks, bits):
         return Cost((_setting_up(problem) + 30 * bits + 100 * len(blocks)) * ball_work(bits))
-    windows = [problem]
+    try:
+        return _laid_out(lattice, problem, blocks, bits)
+    except LimitError:  # Some bound of the layout is not finite, as for a tiny Dirichlet shape that the window needs.
+        return None
+
+
+def _laid_out(lattice: type[SumLattice], problem: Problem, blocks: Sequence[Block], bits: int) -> Cost | None:
+    """The cost of the runs for the window's parts, or for those of its complement."""
+    N, windows = problem.N, [problem]
     if nearly_certain(problem):
         pieces = [(ceilings(missed_row(piece), [()], lattice)[0], piece) for piece in problem.complement()]
         largest = max(bound for bound, _ in pieces)

@@ -9,6 +9,8 @@ from exactprob.model import Block, Problem, Sampling
 
 _LEAST_DECAY = 4
 """A Dirichlet prior's φ falls as a power: the sum of its shapes but the largest. Below this, that is too slow."""
+_GREATEST_SHAPE = 10**200
+"""The count of the nodes is guessed in floats."""
 
 
 def _lattice(problem: Problem) -> type[UrnLattice]:
@@ -19,7 +21,8 @@ def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost |
     weights = problem.weights
     if len(weights) < 3 or sum(weights) + problem.step * problem.N == 0:
         return None
-    if problem.sampling == Sampling.DIRICHLET and sum(weights) - max(weights) < _LEAST_DECAY:
+    largest = max(weights)
+    if problem.sampling == Sampling.DIRICHLET and (sum(weights) - largest < _LEAST_DECAY or largest > _GREATEST_SHAPE):
         return None
     return fourier.estimate(_lattice(problem), problem, blocks, bits)
 

@@ -72,9 +72,9 @@ def _falling_terms(a: mpq, reach: arb) -> int:
     return terms
 
 
-def head_sizes(a: mpq, c: int, modulus: arb) -> tuple[int, int]:
+def head_sizes(a: mpq, c: int, modulus: arb, bits: int) -> tuple[int, int]:
     """How many terms of the head count at this |y|, and how many bits they cancel. They rise until about c·|y| - a."""
-    shape, bits = to_arb(a), working_bits()
+    shape = to_arb(a)
     rising = (c * modulus - shape).max(0)
     terms = above(3 * rising + (2 * bits * shape.min(c * modulus)).sqrt()) + bits // 2
     cancelled = (rising * rising / (rising + shape)).min(c * modulus.log1p())
@@ -92,7 +92,7 @@ def tail_series(a: mpq, c: int, point: Point, meter: Meter) -> acb:
         meter.spend(10 * terms)
         total, rest = falling_series(a, c, point, terms)
         return log_term(a, 1, c).exp() * (1 + 1 / y) * (total + rest * acb(arb(0, 1), arb(0, 1)))
-    terms, cancelled = head_sizes(a, c, abs(y))
+    terms, cancelled = head_sizes(a, c, abs(y), working_bits())
     with precision(working_bits() + cancelled):
         meter.spend(terms)
         y, shape = point.y(), to_arb(a)

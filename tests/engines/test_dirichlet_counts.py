@@ -133,3 +133,10 @@ def test_the_integrals_are_metered_near_their_estimate():
         masses_of(problem, "poisson-product")
     with pytest.raises(Overrun), budget.request(), budget.run(0, estimate / 3):
         masses_of(problem, "poisson-product")
+
+
+@pytest.mark.parametrize("N", [10**9, 10**15, 10**100])
+def test_a_cancellation_past_any_memory_is_only_a_high_estimate(N):
+    """The mass is near exp(-N/200), and the terms are near 1."""
+    problem = dirichlet([N] * 4, N, [(0, N // 5), (0, 3 * N // 10), (0, 3 * N // 10), (0, N)])
+    assert DirichletCounts.of(poisson_product._possible_counts(problem), N).work(80) > 10**6

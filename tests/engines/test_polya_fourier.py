@@ -143,3 +143,10 @@ def test_the_planner_uses_it_for_a_posterior_at_any_N():
     problem = dirichlet(10**12, ["41/2"] * 6, (tuple(range(6)), 3 * 10**12, 5 * 10**12))
     plan = plans(problem, [()], 80, Planning())[0]
     assert (plan.engine.name, plan.cost.seconds < 1) == ("polya-fourier", True)
+
+
+@pytest.mark.parametrize("shape", [mpq(1, 10**30), 10**400])
+def test_a_shape_too_extreme_to_lay_out_is_left_to_the_other_engines(shape):
+    problem = dirichlet(10**4, [30, 40, 50, shape], ((0, 1, 2, 3), 23_000, 29_000))
+    assert polya_fourier.ENGINE.cost(problem, [()], 80) is None
+    assert plans(problem, [()], 80, Planning())

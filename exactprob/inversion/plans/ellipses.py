@@ -7,7 +7,7 @@ from typing import NamedTuple
 from flint import arb
 from gmpy2 import mpq
 
-from exactprob.arithmetic import dyadic, precision, to_arb
+from exactprob.arithmetic import dyadic, precision, size, to_arb
 from exactprob.inversion.accuracy import Nats
 from exactprob.inversion.count_masses import extreme_totals, total_weight
 from exactprob.inversion.hankel import Band, Ellipse, Expansion, head_sizes
@@ -92,14 +92,14 @@ def plan_ellipse(expansion: Expansion, log_error: arb) -> Ellipse:
 
 
 def _tail_work(a: mpq, c: int, y: mpq, bits: int) -> Work:
-    """One `tail_series` at about this |y|."""
+    """One `tail_series` at about this |y|. Its bits may be more than any memory holds."""
     if not c:
         return 100 * ball_work(bits)
     if (ratio := c * y / (a + bits)) > 1:
         falling = bits / (math.log2(min(ratio, 10**99)) + math.sqrt(bits / (a + bits)))
         return (100 + 7 * falling) * ball_work(bits)
-    with precision(bits):
-        terms, cancelled = head_sizes(a, c, to_arb(y))
+    with precision(64 + size(a)):
+        terms, cancelled = head_sizes(a, c, to_arb(y), bits)
     return (100 + terms) * ball_work(bits + cancelled)
 
 
