@@ -1,6 +1,8 @@
 """What `rounding` and `smoothing` share: conditions on sums of real values, as disjoint windows of real rows."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 from math import prod
 from typing import NamedTuple, TypeAlias
@@ -8,6 +10,7 @@ from typing import NamedTuple, TypeAlias
 from flint import arb
 
 from exactprob.arithmetic import Ball, precision, to_arb
+from exactprob.caching import cached_property
 from exactprob.engines.emptiness import may_meet
 from exactprob.engines.engine import Cost, Engine, Masses
 from exactprob.geometry import Span
@@ -32,7 +35,8 @@ def _is_likely(problem: Problem) -> bool:
     return False
 
 
-class RealWindow(NamedTuple):
+@dataclass(frozen=True)
+class RealWindow:
     """A problem without its conditions, and a real row in place of each."""
 
     problem: Problem
@@ -51,11 +55,13 @@ class RealWindow(NamedTuple):
     def longest(self) -> int:
         return max(map(block_size, self.blocks))
 
+    @cached_property
     def outlook(self) -> Outlook:
         return Outlook.of(self.problem, self.rows, self.bits, self.longest)
 
 
-def _windows(problem: Problem, blocks: Sequence[Block], bits: int) -> tuple[list[RealWindow], bool] | None:
+@lru_cache(4)
+def _windows(problem: Problem, blocks: tuple[Block, ...], bits: int) -> tuple[list[RealWindow], bool] | None:
     """The windows that may hold a type, and whether they make up the complement. None if one is a mere equation."""
     if prod(len(each.intervals()) for each in problem.sums) > _MOST_WINDOWS:
         return None
@@ -97,7 +103,7 @@ class Method(NamedTuple):
         if not (bits and problem.has_only_real_rows):
             return None
         with precision(working_precision(problem.N, bits)):
-            if (found := _windows(problem, blocks, bits)) is None:
+            if (found := _windows(problem, tuple(blocks), bits)) is None:
                 return None
             costs = [self.cost(window) for window in found[0]]
         return Cost.total([cost for cost in costs if cost]) if all(costs) else None
@@ -105,7 +111,7 @@ class Method(NamedTuple):
     def solve(self, problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masses:
         assert bits
         with precision(working_precision(problem.N, bits)):
-            found = _windows(problem, blocks, bits)
+            found = _windows(problem, tuple(blocks), bits)
             assert found
             windows, complement = found
             masses = [Ball.of(0)] * len(blocks)

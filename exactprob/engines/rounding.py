@@ -44,7 +44,7 @@ def _planning(window: RealWindow, planning: Planning) -> Planning:
 
 
 def _cost(window: RealWindow) -> Cost | None:
-    outlook = window.outlook()
+    outlook = window.outlook
     rows = _bracket(window, outlook).outer
     outer = _reduced(window, rows)
     if not (outer.problem and outer.problem.all_rows()):
@@ -79,7 +79,7 @@ def _rounded_masses(window: RealWindow, rows: Sequence[Row]) -> list[Ball]:
 
 
 def _masses(window: RealWindow) -> list[Ball]:
-    outlook = window.outlook()
+    outlook = window.outlook
     inner, outer, escape = _bracket(window, outlook)
     lower, upper = _rounded_masses(window, inner), _rounded_masses(window, outer)
     errors = [Ball.of(outlook.tilt.ceiling(block) * arb(0, escape.abs_upper())) for block in window.blocks]

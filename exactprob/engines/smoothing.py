@@ -13,7 +13,7 @@ from exactprob.prices import ball_work
 
 
 def _laid_out(window: RealWindow) -> Smoothing:
-    plan = smoothing_plan(window.problem, window.outlook(), window.bits, window.longest)
+    plan = smoothing_plan(window.problem, window.outlook, window.bits, window.longest)
     return Smoothing(window.problem, window.rows[0], window.blocks, plan)
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import reduce
+from itertools import takewhile
 from operator import mul
 
 from flint import fmpz
@@ -31,8 +33,11 @@ def _coefficients(numbers: Sequence[Number | Value]) -> dict[Monomial, tuple[mpq
             reduce(mul, (other for other in denominators if other.top != form.bottom), Form(form.top)).top
             for form in forms
         ]
-        monomials = dict.fromkeys(monomial for top in tops for monomial in top)
-        return {monomial: tuple(top.get(monomial, mpq(0)) for top in tops) for monomial in monomials}
+        coefficients: dict[Monomial, list[mpq]] = defaultdict(lambda: [mpq(0)] * len(tops))
+        for place, top in enumerate(tops):
+            for monomial, coefficient in top.items():
+                coefficients[monomial][place] = coefficient
+        return {monomial: tuple(part) for monomial, part in coefficients.items()}
     return None
 
 
@@ -55,7 +60,8 @@ def rescaled(slab: Slab) -> Slab | None:
     g = slab.statistic.g
     start = g[0]
     unit = next((abs(value - start) for value in g if value != start), mpq(1))
-    if not is_rational(scaled := tuple((value - start) / unit for value in g)):
+    scaled = tuple(takewhile(lambda value: is_rational([value]), ((value - start) / unit for value in g)))
+    if len(scaled) < len(g):
         return None
     lower, upper = (None if end is None else (end - start) / unit for end in (slab.lower, slab.upper))
     return slab._replace(statistic=Linear(scaled), lower=lower, upper=lower if slab.equality else upper)
