@@ -27,6 +27,7 @@ class _Account:
     spent: Work = 0
     limit: Work = math.inf
     """That of the innermost run."""
+    searches = 0
 
 
 _account: ContextVar[_Account | None] = ContextVar("account", default=None)
@@ -72,6 +73,21 @@ def run(estimate: Work, allowance: Work) -> Iterator[None]:
         account.spent = max(account.spent, start + estimate)
 
 
+@contextmanager
+def search() -> Iterator[None]:
+    """Sums that are chosen one after another, so that no one estimate says what they all cost."""
+    with request() as account:
+        account.searches += 1
+        try:
+            yield
+        finally:
+            account.searches -= 1
+
+
+def is_searching() -> bool:
+    return bool((account := _account.get()) and account.searches)
+
+
 def charge(work: Work) -> None:
     if account := _account.get():
         account.spent += work
@@ -80,7 +96,9 @@ def charge(work: Work) -> None:
 def expect(work: Work) -> None:
     """Stop the run under way if it has no room for so much more."""
     if work > limit() - spent():
-        raise Overrun("the sum takes far more work than was estimated")
+        overrun = Overrun("the sum takes far more work than was estimated")
+        overrun.seconds = int(min(spent() + work, 10**100))
+        raise overrun
 
 
 def spent() -> Work:

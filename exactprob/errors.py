@@ -44,6 +44,9 @@ class OutOfReach(LimitError):
 class Overrun(LimitError):
     """A run has stopped, since the work that it counts would take the request past its limit."""
 
+    seconds = 0
+    """How far it would have taken the request, at least."""
+
 
 class Undecided(ExactprobError, ArithmeticError):
     """Neither the highest precision nor the exact form settles a digit or a comparison."""

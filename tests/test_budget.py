@@ -84,3 +84,18 @@ def test_work_past_its_estimate_goes_as_far_as_the_limit(monkeypatch, max_cost, 
     else:
         with pytest.raises(ep.LimitError, match=f"more work than was estimated.*limit of {max_cost} s"):
             prob.decimal()
+
+
+@pytest.mark.parametrize(
+    ("work", "ending"),
+    [
+        (1.5, "would go past the limit of 1 s; raise the limit with --max-cost"),
+        (500, "needs 500 s or more, past the limit of 1 s; raise the limit with --max-cost"),
+        (3.15e10, "needs 1000 years or more, past the limit of 1 s"),
+    ],
+)
+def test_a_stopped_run_says_how_far_to_raise_the_limit(monkeypatch, work, ending):
+    engine = Engine("fourier", False, lambda *_: Cost(0.01), lambda *_: budget.expect(work))
+    monkeypatch.setattr(planner, "ENGINES", {"fourier": engine})
+    with pytest.raises(ep.LimitError, match=f"{ending}$"):
+        DIE.at(N, max_cost=1).prob().decimal()

@@ -13,7 +13,7 @@ from exactprob.api.model import Model
 from exactprob.arithmetic import Rounded, Value
 from exactprob.display import Math
 from exactprob.engines import Planning
-from exactprob.engines.planner import Admitted, largest_fitting, smaller_horizon
+from exactprob.engines.planner import Admitted, Inconclusive, largest_fitting, smaller_horizon
 from exactprob.errors import EmptyWindow, ExactprobError, InputError, LimitError, Undecided
 from exactprob.queries import Scope
 from exactprob.queries.workspace import Workspace
@@ -121,8 +121,10 @@ class Question(NamedTuple):
         is_untried = re.search(advice, reason) and "up to about" not in reason
         if not (N and is_untried) or self.model.template.observed is not None:
             return refusal
-        trial = self._replace(planning=self.planning._replace(trial=True, max_cost=self.planning.max_cost * 3 / 4))
-        meaningless = set()
+        # A trial sees only the first long sum. Each query may need one.
+        share = 3 / 4 / len(self.queries)
+        trial = self._replace(planning=self.planning._replace(trial=True, max_cost=self.planning.max_cost * share))
+        meaningless, inconclusive = set(), set()
 
         def fits(N: int) -> bool:
             try:
@@ -131,6 +133,9 @@ class Question(NamedTuple):
                 return False
             except (InputError, Undecided):
                 meaningless.add(N)
+            except Inconclusive:
+                inconclusive.add(N)
+                return False
             except Admitted:
                 pass
             return True
@@ -138,7 +143,9 @@ class Question(NamedTuple):
         fitting = largest_fitting(N, fits)
         if fitting is None:
             return LimitError(re.sub(f"{advice}(, (or )?)?", "", reason).rstrip(",; "))
-        return refusal if fitting in meaningless else LimitError(re.sub(advice, smaller_horizon(fitting), reason))
+        if fitting in meaningless:
+            return refusal
+        return LimitError(re.sub(advice, smaller_horizon(fitting, greatest=not inconclusive), reason))
 
     def row(self, point: Point, workspace: Workspace) -> list[Answer]:
         """The answers at one point of a sweep, where a refusal marks its place and stops nothing."""

@@ -46,6 +46,10 @@ class Admitted(Exception):
     """A trial has come to long work that fits."""
 
 
+class Inconclusive(Exception):
+    """A trial has come to long work within a search, whose later sums may not fit."""
+
+
 class Planning(NamedTuple):
     """The user's say in how a value is computed, which never changes the value."""
 
@@ -59,7 +63,7 @@ class Planning(NamedTuple):
     per_run: Work = math.inf
     """The most that any one piece of that work is worth."""
     trial: bool = False
-    """Whether to raise Admitted in place of starting any long work."""
+    """Whether to raise Admitted or Inconclusive in place of starting any long work."""
 
     @staticmethod
     def read(engine: str | None, max_cost: object) -> "Planning":
@@ -90,18 +94,32 @@ class Planning(NamedTuple):
 
     def refusal(self, cost: Cost, work: str, advice: str) -> LimitError:
         if cost.bytes > MAX_BYTES and cost.seconds < _HOPELESS_SECONDS:
-            need = f"{cost.bytes / 1e9:.2g} GB of memory, past the limit of {MAX_BYTES / 1e9:g} GB"
+            need = f"{roughly(cost.bytes / 1e9)} GB of memory, past the limit of {MAX_BYTES / 1e9:g} GB"
         else:
-            before = f" after {duration(budget.spent())} of other work" if cost.seconds <= self.max_cost else ""
+            is_cumulative = cost.seconds <= max(self.max_cost, 10 * budget.spent())
+            before = f" after {duration(budget.spent())} of other work" if is_cumulative else ""
             need = f"{duration(cost.seconds)}{before}, past the limit of {self.max_cost:g} s"
             if cost.seconds < _HOPELESS_SECONDS:
                 advice += f"{', or ' if advice else ''}raise the limit with --max-cost"
         return LimitError(f"{work} would take an estimated {need}{'; ' if advice else ''}{advice}")
 
-    def admit(self, cost: Cost, work: str, advice: str) -> None:
+    def stoppage(self, overrun: Overrun, work: str) -> LimitError:
+        """The refusal of a run that has stopped. Its estimate was wrong, so none is trusted for advice."""
+        is_far = overrun.seconds > 2 * self.max_cost
+        need = f"needs {duration(overrun.seconds)} or more," if is_far else "would go"
+        advice = "; raise the limit with --max-cost" if overrun.seconds < _HOPELESS_SECONDS else ""
+        return LimitError(
+            f"{work} takes more work than was estimated, and {need} past the limit of {self.max_cost:g} s{advice}"
+        )
+
+    def check(self, cost: Cost, work: str, advice: str) -> None:
         """Refuse work that does not fit. `work` names it, and `advice` says what would fit."""
         if not self.fits(cost):
             raise self.refusal(cost, work, advice)
+
+    def admit(self, cost: Cost, work: str, advice: str) -> None:
+        """Check work that is about to start."""
+        self.check(cost, work, advice)
         self.start(cost)
 
     def spend(self, cost: Cost, work: str, advice: str) -> None:
@@ -112,7 +130,7 @@ class Planning(NamedTuple):
     def start(self, cost: Cost) -> None:
         """To be called before work that fits."""
         if self.trial and max(cost.seconds, budget.spent() / 4) > _TRIED:
-            raise Admitted
+            raise Inconclusive if budget.is_searching() else Admitted
 
 
 def inner_planning() -> Planning:
@@ -139,8 +157,19 @@ def largest_fitting(too_large: int, fits: Callable[[int], bool]) -> int | None:
     return found
 
 
-def smaller_horizon(fitting: int | None = None) -> str:
-    return f"try a smaller N, up to about {fitting}" if fitting else "try a smaller N"
+def smaller_horizon(fitting: int | None = None, *, greatest: bool = True) -> str:
+    if not fitting:
+        return "try a smaller N"
+    return f"try a smaller N, {'up to about' if greatest else 'such as'} {fitting}"
+
+
+def roughly(number: float) -> str:
+    """
+    >>> roughly(0.01234), roughly(18_564), roughly(3.14e20)
+    ('0.012', '19000', '3.1e+20')
+    """
+    rounded = float(f"{min(number, 1e300):.2g}")
+    return f"{rounded:g}"
 
 
 def duration(seconds: float) -> str:
@@ -150,7 +179,7 @@ def duration(seconds: float) -> str:
     """
     for unit, length in (("years", 3.15e7), ("days", 86400), ("hours", 3600)):
         if seconds >= 2 * length:
-            return f"{min(seconds / length, 1e300):.2g} {unit}"
+            return f"{roughly(seconds / length)} {unit}"
     return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.2g} s"
 
 
@@ -257,7 +286,8 @@ def admitted(problem: Problem, blocks: Sequence[Block], bits: int | None, planni
 
 
 def _fits(problem: Problem, blocks: Sequence[Block], bits: int | None, planning: Planning) -> bool:
-    return any(planning.fits(plan.cost) for plan in plans(problem, blocks, bits, planning, planning.left()))
+    found = plans(problem, blocks, bits, planning._replace(trial=True), planning.left())
+    return any(planning.fits(plan.cost) for plan in found)
 
 
 def _work_at_any_level(problem: Problem, N: int, bits: int | None) -> Work:
@@ -281,7 +311,9 @@ def smaller_advice(problem: Problem, blocks: Sequence[Block], bits: int | None, 
         return smaller_horizon() if small < problem.N and _fits(_scaled(problem, small), blocks, bits, planning) else ""
     each_block = min(planning.left(), DEFAULT_MAX_COST) / len(blocks)
     safe = largest_fitting(problem.N, lambda N: _work_at_any_level(problem, N, bits) <= each_block)
-    return f"{smaller_horizon()}, such as {safe}" if safe and safe >= least and not planning.engine else ""
+    if not safe or safe < least or planning.engine:
+        return ""
+    return smaller_horizon() if budget.is_searching() else smaller_horizon(safe, greatest=False)
 
 
 def _advice(problem: Problem, blocks: Sequence[Block], bits: int | None, planning: Planning) -> str:
@@ -295,7 +327,7 @@ def _advice(problem: Problem, blocks: Sequence[Block], bits: int | None, plannin
         changes.append(f"ask for {_FEW_DIGITS} digits")
     if smaller := smaller_advice(problem, blocks, bits, planning):
         changes.append(smaller)
-    if bits and problem.kind == Kind.LINEAR and problem.N < _LARGE_N:
+    if bits and problem.kind == Kind.LINEAR and problem.N < _LARGE_N and not budget.is_searching():
         most = sum(problem.weights) / 2 if problem.sampling == Sampling.URN else math.inf
         larger = (10 ** (len(str(problem.N)) + more) for more in (2, 6))
         if large := next((N for N in larger if most >= N and _fits(_scaled(problem, N), blocks, bits, planning)), None):
@@ -333,6 +365,8 @@ def _attempts(
 @budget.as_request
 def solve(problem: Problem, blocks: Sequence[Block], bits: int | None, planning: Planning) -> tuple[Plan, Masses]:
     """The masses by the cheapest engine that fits: exact where `bits` is None, and otherwise exact or as balls."""
+    if planning.trial:
+        planning = planning.within(planning.left() / 2)  # A like sum may follow, as it does in a ratio.
     for plan, limited in _attempts(problem, blocks, bits, planning):
         if not planning.fits(plan.cost):
             continue
@@ -342,11 +376,8 @@ def solve(problem: Problem, blocks: Sequence[Block], bits: int | None, planning:
         try:
             with budget.run(plan.cost.seconds, limited.left()):
                 return plan, plan.engine.solve(problem, blocks, bits)
-        except Overrun:
-            refusal = LimitError(
-                f"the sum at N = {problem.N} ({plan.engine.name}) takes more work than was estimated, and would go "
-                f"past the limit of {planning.max_cost:g} s; raise the limit with --max-cost"
-            )
+        except Overrun as overrun:
+            refusal = planning.stoppage(overrun, f"the sum at N = {problem.N} ({plan.engine.name})")
         except LimitError as reason:
             refusal = reason
     raise refusal

@@ -15,7 +15,7 @@ from exactprob.arithmetic import Number as Weight
 from exactprob.arithmetic import Value, enclosed, total
 from exactprob.caching import cached_property
 from exactprob.display import Number, Report, Table
-from exactprob.engines import Cost, Planning
+from exactprob.engines import Cost, Planning, roughly
 from exactprob.engines.type_enumeration import window_types
 from exactprob.errors import InputError, quoted
 from exactprob.laws.conditioned import ConditionedLaw
@@ -72,7 +72,7 @@ class BlockLaw(Report, Mapping[Counts, Value]):
         k = len(self.alphabet)
         size = min(comb(self.m + k - 1, self.m), 10**100)
         cost = Cost(size * seconds, size * (memory + 8 * k))
-        self._planning.spend(cost, f"the law of {size:.3g} counts of a block", "try a smaller m")
+        self._planning.spend(cost, f"the law of about {roughly(size)} counts of a block", "try a smaller m")
 
     @cached_property
     def _law(self) -> dict[Counts, Value]:

@@ -215,11 +215,12 @@ class ConditionedLaw(Law):
         return MAX_PIECES if first.copies else min(_FEW_PIECES + types // _TYPES_PER_PIECE, MAX_PIECES)
 
     def _admitted(self, parts: list[Part]) -> list[Part]:
-        """Many pieces are refused together, though the planner might admit each of them."""
-        if len(parts) > _FEW_PIECES * len(self.setting.prior.components):
+        """Many pieces are refused together, though the planner might admit each of them. So are a few, in a trial."""
+        few = 1 if self.planning.trial else _FEW_PIECES * len(self.setting.prior.components)
+        if len(parts) > few:
             costs = [self.run_cost(part, 80) for part in parts if part.piece == part.piece.polyhedron()]
             work = f"the sum over {len(parts)} pieces of the event at N = {self.N}"
-            self.planning.admit(Cost(sum(cost.seconds for cost in costs)), work, "try a smaller N")
+            self.planning.check(Cost(sum(cost.seconds for cost in costs)), work, "try a smaller N")
         return parts
 
     def _parts(self, event: Event) -> list[Part]:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from exactprob.arithmetic import Value, total
 from exactprob.caching import cached_property
+from exactprob.engines import roughly
 from exactprob.laws.block_classes import BlockClasses
 from exactprob.laws.conditioned import ConditionedLaw
 from exactprob.laws.law import described
@@ -61,7 +62,7 @@ class Distances:
     def _defined(self, first: _Law, second: _Law) -> Value:
         """The definition, in Value arithmetic alone."""
         classes = self._classes()
-        work = f"a distance over up to {classes.count:.3g} sums of a block"
+        work = f"a distance over up to about {roughly(classes.count)} sums of a block"
         self.conditioned.planning.spend(classes.cost, work, "try a smaller m")
 
         def describe(place: int) -> str:

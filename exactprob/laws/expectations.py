@@ -19,6 +19,7 @@ from typing import TypeAlias
 from flint import arb
 from gmpy2 import mpq
 
+from exactprob import budget
 from exactprob.arithmetic import Value, is_rational, total
 from exactprob.engines import Cost
 from exactprob.laws.conditioned import ConditionedLaw
@@ -229,12 +230,13 @@ def _by_tails(law: ConditionedLaw, statistic: Extreme) -> Value:
     Bound: each sum has at most N terms, and they fall.
     """
     N = law.N
+    law.planning.check(_tails_cost(law), f"the mean of an extreme count at N = {N}", "try a smaller N")
     centre = int(quantile(law, statistic, Value(mpq(1, 2))).rational() * N)
     tail = cache(lambda relation, n: law.conditional(Comparison(statistic, relation, Value(mpq(n, N)))))
     sides = (">", range(centre, N), 1), ("<=", range(centre - 1, -1, -1), -1)
 
+    @budget.search()
     def enclose(bits: int) -> arb:
-        law.planning.admit(_tails_cost(law), f"the mean of an extreme count at N = {N}", "try a smaller N")
         mean = arb(centre)
         for relation, counts, sign in sides:
             for n in counts:

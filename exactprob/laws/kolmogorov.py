@@ -16,7 +16,7 @@ from flint import arb
 from gmpy2 import mpq, mpz
 
 from exactprob.arithmetic import Number, Value, dyadic, enclosed, midpoint_floor, precision, sharp_ball, to_arb
-from exactprob.engines import Cost
+from exactprob.engines import Cost, roughly
 from exactprob.errors import InputError
 from exactprob.laws.conditioned import ConditionedLaw
 from exactprob.laws.expectations import expectation
@@ -128,7 +128,7 @@ class _NormalDistance:
             cost = Cost(min(probes, 10**100) * (2 * runs + 30 * START))
             if law.planning.fits(listing) and listing.seconds < cost.seconds:
                 return self._by_listing(more)
-            law.planning.admit(cost, f"the distance over about {probes:.3g} values of the sum", "try a smaller N")
+            law.planning.admit(cost, f"the distance over about {roughly(probes)} values of the sum", "try a smaller N")
             return self._by_tails(grid.step, int(grid.bound / grid.step), bits, self._limit(more))
 
     def _by_tails(self, step: mpq, reach: int, bits: int, limit: Callable[[arb], arb]) -> arb:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from flint import arb
 from gmpy2 import gcd, lcm, mpq
 
+from exactprob import budget
 from exactprob.arithmetic import Value, dyadic, is_rational, precision, to_arb, total
 from exactprob.engines import Cost
 from exactprob.engines.alike import Alike
@@ -155,6 +156,7 @@ class _Search:
         """Whether the engines give P(T <= t), at a level that stands for any other."""
         return all(piece.planned for piece in pieces(self.law.event & self.at_most(t), self.law.N))
 
+    @budget.search()
     def reaches(self, event: Event) -> bool:
         """Whether the event is possible, and has probability at least p."""
         law, p = self.law, self.p
@@ -225,6 +227,7 @@ class _Search:
         else:
             return Value.of(0)  # No bisection would give its digits.
 
+        @budget.search()
         def enclose(bits: int) -> arb:
             while (left := bits - 16 + _bit_size(ends[1] - ends[0]) - _bit_size(max(abs(ends[1]), mpq(1, 64)))) > 0:
                 if self.law.plans:

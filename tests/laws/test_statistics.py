@@ -102,6 +102,9 @@ def test_a_quantile_on_a_tie():
     assert found == [0, 5 * 10**11, 5 * 10**11 + 1, 10**12 + 1]
 
 
+JEFFREYS = "'Dirichlet(1/2, 1/2, 1/2, 1/2)'"
+
+
 def test_a_listing_is_refused_soon_past_the_horizon_that_it_names():
     model = ep.Model("Die(6)", "mean(x^2)^2 - mean(x)^2 >= 200")
     with pytest.raises(ep.LimitError, match="up to about") as refusal:
@@ -119,6 +122,39 @@ def test_the_command_line_finds_a_horizon_that_fits(query):
 
     fitting = int(re.search(r"up to about (\d+)", asked(10**9).err)[1])
     assert (asked(fitting).status, asked(3 * fitting).status) == (0, 3)
+
+
+@pytest.mark.parametrize(
+    ("queries", "model"),
+    [
+        ("'quantile(kl, 0.95)'", "'Die(6)'"),
+        ("'quantile(sum(x), 0.3)'", JEFFREYS),
+        ("'conditional(mean(x) >= 3.2)'", f"{JEFFREYS} --where 'mean(x) >= 3'"),
+        ("prob 'posterior_sd(1)' 'block(1, 2, 3)'", f"{JEFFREYS} --where 'mean(x) >= 3'"),
+        ("'weight(1)'", "'Dirichlet(1/2, 1/2, 1/2, 1/2)/2 + Dirichlet(1/2, 1/2, 1/2, 1/3)/2' --where 'mean(x) >= 3'"),
+    ],
+)
+def test_a_request_of_several_sums_fits_at_the_horizon_that_is_advised(queries, model):
+    def asked(N):
+        return run(f"value {queries} --prior {model} -N {N} --max-cost 0.3")
+
+    fitting = re.search(r"a smaller N, (up to about|such as) (\d+)", asked(10**6).err)[2]
+    assert asked(fitting).status == 0
+
+
+def test_a_search_gives_no_advice_that_holds_for_one_of_its_sums_alone():
+    die = ep.Model("Die(6)", ["mean(x) >= 4", "mean(x^2) <= 18"])
+    with pytest.raises(ep.LimitError, match="; try a smaller N, or raise"):
+        die.at(2000, max_cost=0.1).quantile("count(1)", 0.9)
+    with pytest.raises(ep.LimitError, match="; try a smaller N, or raise"):
+        ep.Model("Die(6)").at(10**6, max_cost=0.5).quantile("kl", 0.95).decimal()
+
+
+def test_the_mean_of_an_extreme_count_is_refused_before_any_sum():
+    horizon = ep.Model("Die(6)").at(10**8, max_cost=1)
+    with pytest.raises(ep.LimitError, match="the mean of an extreme count"):
+        horizon.expectation("max(count)").decimal()
+    assert not horizon.law.plans
 
 
 @pytest.mark.parametrize("text", ["kl", "entropy(freq)"])
