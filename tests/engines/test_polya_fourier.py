@@ -9,6 +9,7 @@ from flint import arb
 from gmpy2 import mpq
 from problems import random_blocks, random_problem
 
+from exactprob import budget
 from exactprob.arithmetic import Ball, Value, endpoints, precision
 from exactprob.engines import polya_fourier, polya_recurrence, polya_residues, polya_tails, three_letters
 from exactprob.engines.planner import Planning, plans
@@ -66,14 +67,16 @@ def test_symmetry_gives_one_half_for_a_huge_urn():
     assert lo <= mpq(1, 2) <= hi and hi - lo < mpq(1, 2**62)
 
 
-def test_a_lone_third_ball_reduces_to_two_letters():
-    N, K, s = 10**15, 10**16, 4 * 10**14
-    with precision(200):
+@pytest.mark.parametrize("N", [10**15, 10**60])
+def test_a_lone_third_ball_reduces_to_two_letters(N):
+    K, s = 10 * N, 4 * N // 10
+    with budget.request(), budget.run(0, 1):
+        ball = enclosed(urn(N, [K, 1, K], (0, 1, 2), 0, s), 50)
+    with precision(400):
         drawn = arb(N) / (2 * K + 1)
         rests = [urn(N - 1, [K, K], (0, 1), 0, (s - 1) // 2), urn(N, [K, K], (0, 1), 0, s // 2)]
         first, second = (polya_tails.ENGINE.solve(rest, [()], 100).masses[()].plain() for rest in rests)
-        ball = enclosed(urn(N, [K, 1, K], (0, 1, 2), 0, s), 50).plain()
-        assert ball.overlaps(drawn * first + (1 - drawn) * second) and ball.rel_accuracy_bits() > 45
+        assert ball.plain().overlaps(drawn * first + (1 - drawn) * second) and ball.plain().rel_accuracy_bits() > 45
 
 
 def test_the_planner_uses_it_for_huge_urns():

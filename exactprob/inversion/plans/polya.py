@@ -56,9 +56,9 @@ class _TiltedSums:
 
 @lru_cache(64)
 def _tilt(problem: Problem, start: Start, bits: int) -> Tilt:
-    targets = [around(lo - s, hi - s) for (_, lo, hi), s in zip(problem.rows, start.shift)]
-    targets.append(Target(arb(start.n), arb(start.n)))
     with precision(bits):
+        targets = [around(lo - s, hi - s) for (_, lo, hi), s in zip(problem.rows, start.shift)]
+        targets.append(Target(arb(start.n), arb(start.n)))
         ridge = arb(RIDGE) / max(max(row.g) for row in problem.rows) ** 2
         tilt = tilt_for(partial(_TiltedSums, problem, start), targets, UrnLattice.dimension(problem), ridge)
         log_odds = partial(_log_odds, problem, start)
