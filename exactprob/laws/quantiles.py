@@ -14,6 +14,7 @@ from gmpy2 import gcd, lcm, mpq
 
 from exactprob import budget
 from exactprob.arithmetic import Value, dyadic, is_rational, precision, to_arb, total
+from exactprob.arithmetic.formula import LEAST_BITS
 from exactprob.engines import Cost
 from exactprob.engines.alike import Alike
 from exactprob.errors import InputError
@@ -29,6 +30,8 @@ from exactprob.model.terms import Term
 from exactprob.prices import START
 
 _BITS = 80
+_SPARE_BITS = 32
+"""Beyond those that tell the points of a grid apart."""
 _SECANTS = 10
 """After so many probes, every other one halves the bracket."""
 _MOST_SCANNED = 100_000
@@ -148,6 +151,8 @@ def _is_nonnegative(law: ConditionedLaw, statistic: Statistic) -> bool:
 class _Search:
     def __init__(self, law: ConditionedLaw, statistic: Statistic, p: Value) -> None:
         self.law, self.statistic, self.p = law, statistic, p
+        self.bits = _BITS
+        """Those of a probe's first enclosure. A probe that they leave undecided gets more."""
 
     def at_most(self, t: mpq) -> Event:
         return Solver(self.law.N).compare(self.statistic, "<=", Value.of(t))
@@ -162,7 +167,7 @@ class _Search:
         law, p = self.law, self.p
         if p == 0 or p == 1:
             return law.excludes(event.complement()) if p else not law.excludes(event)
-        gap = (law.conditional(event) - p).ball(_BITS)
+        gap = (law.conditional(event) - p).ball(self.bits)
         if gap > 0 or gap < 0:
             return gap > 0
         # Mirror images share their sums, so in this form a median on a tie cancels at any N.
@@ -170,7 +175,7 @@ class _Search:
 
     def _distance(self, t: mpq) -> arb:
         """From p to P(T <= t) on the normal scale, where a sum's CDF is nearly straight. It only guides the search."""
-        return _normal_score(self.law.conditional(self.at_most(t))) - _normal_score(self.p)
+        return _normal_score(self.law.conditional(self.at_most(t)), self.bits) - _normal_score(self.p, _BITS)
 
     def _first_probes(self, step: mpq, size: int) -> list[int]:
         """For a mean, its value under the prior and a point about a standard deviation away."""
@@ -196,6 +201,7 @@ class _Search:
     def on_grid(self, step: mpq, bound: mpq) -> mpq:
         """The least multiple of the step that reaches p. The CDF jumps there, so the statistic takes that value."""
         high = math.floor(bound / step)
+        self.bits = min(max(_SPARE_BITS + high.bit_length(), LEAST_BITS), _BITS)
         if self.law.setting.prior.components[0].copies and (mean := self._unlisted_mean()) is not None:
             # A bisection would start in tails that are too far out to sum.
             start = min(max(int(mean / step), -int(high)), int(high))
@@ -277,9 +283,9 @@ def _bit_size(number: mpq) -> int:
     return number.numerator.bit_length() - number.denominator.bit_length()
 
 
-def _normal_score(chance: Value) -> arb:
+def _normal_score(chance: Value, bits: int) -> arb:
     with precision(_BITS):
-        lower, upper = chance.ball(_BITS), (1 - chance).ball(_BITS)
+        lower, upper = chance.ball(bits), (1 - chance).ball(bits)
         return -(2 * lower).erfcinv() if lower < upper else (2 * upper).erfcinv()
 
 

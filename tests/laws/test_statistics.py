@@ -150,6 +150,13 @@ def test_a_search_gives_no_advice_that_holds_for_one_of_its_sums_alone():
         ep.Model("Die(6)").at(10**6, max_cost=0.5).quantile("kl", 0.95).decimal()
 
 
+def test_a_quantile_on_a_grid_pays_for_no_digits_that_its_probes_do_not_need():
+    horizon = ep.Model("Dirichlet(3.5, 5.5, 2.5, 4.5, 6.5)").at(10**6, max_cost=3)
+    found = horizon.quantile("sum(x)", 0.9).exact()
+    below, at = (horizon.conditional(f"sum(x) <= {level}") for level in (found - 1, found))
+    assert below.decimal(7, round="down") < "0.9000000" <= at.decimal(7, round="down")
+
+
 def test_the_mean_of_an_extreme_count_is_refused_before_any_sum():
     horizon = ep.Model("Die(6)").at(10**8, max_cost=1)
     with pytest.raises(ep.LimitError, match="the mean of an extreme count"):
