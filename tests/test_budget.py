@@ -1,5 +1,6 @@
 """One limit of cost bounds all the work of a request."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -99,3 +100,20 @@ def test_a_stopped_run_says_how_far_to_raise_the_limit(monkeypatch, work, ending
     monkeypatch.setattr(planner, "ENGINES", {"fourier": engine})
     with pytest.raises(ep.LimitError, match=f"{ending}$"):
         DIE.at(N, max_cost=1).prob().decimal()
+
+
+def test_a_verdict_needs_no_more_than_a_few_digits_do():
+    model = ep.Model("Dirichlet(3.5, 5.5, 2.5, 4.5, 6.5)", "mean(x) <= 3.1")
+    with pytest.raises(ep.LimitError):
+        model.at(N, max_cost=0.5).prob().decimal(15)
+    prob = model.at(N, max_cost=0.5).prob()
+    assert (prob < 0.5, prob < 0.2) == (True, False)
+
+
+def test_a_verdict_under_a_dirichlet_prior_is_priced_as_fifteen_digits_are():
+    def estimate(use):
+        with pytest.raises(ep.LimitError) as refusal:
+            use(ep.Model("Dirichlet(3.5, 5.5, 2.5, 4.5, 6.5)", "mean(x) <= 3.1").at(N, max_cost=1e-6).prob())
+        return float(re.search(r"estimated (\S+) s", str(refusal.value))[1])
+
+    assert estimate(lambda prob: prob.ball(80)) < 2 * estimate(lambda prob: prob.decimal(15))

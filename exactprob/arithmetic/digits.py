@@ -64,7 +64,14 @@ def _undecided(formula: Formula, what: str) -> Undecided:
 
 @budget.as_request
 def sign_of(formula: Formula) -> int:
-    if (sign := _settled(formula, Ball.sign, FIRST_BITS)) is None:
+    """Where the usual precision is past a limit, the least may still tell."""
+    try:
+        sign = _settled(formula, Ball.sign, FIRST_BITS)
+    except LimitError:
+        rough = formula.ball(LEAST_BITS)
+        if not rough.is_finite() or (sign := rough.sign()) is None:
+            raise
+    if sign is None:
         raise _undecided(formula, "the sign of a difference")
     return sign
 

@@ -25,6 +25,7 @@ _REDUCED_BITS = 1 << 13
 
 _FEW_BLOCKS = 16
 _KEPT_BLOCKS = 100_000
+_SHORT_SPAN = 1000
 
 _QUICKLY_WRITTEN = 10_000
 """Up to this N, no exact probability costs much more than its sum."""
@@ -49,6 +50,13 @@ def _fractions(masses: Mapping[Block, Rational], whole: Rational) -> dict[Block,
         return coprime(mass.numerator // common, total // common) * mpq(whole.denominator, mass.denominator)
 
     return {block: fraction(mass) for block, mass in masses.items()}
+
+
+def _has_cheap_bits(problem: Problem) -> bool:
+    """Whether more bits cost less than a second run would."""
+    if len(problem.rows) != 1 or max(problem.rows[0].g) > _SHORT_SPAN:
+        return False
+    return problem.sampling == Sampling.FIXED or len(problem.weights) == 2
 
 
 class _Run(NamedTuple):
@@ -172,8 +180,8 @@ class WindowSums:
             return run is not None and (run.bits is None or (bits is not None and run.bits >= bits))
 
         if not serves(self._runs.get(block)):
-            if bits and bits > 64 and len(self.problem.rows) == 1 and not wanted_bits():
-                bits = max(bits, 128)  # a verdict's digits will follow, and with one row a second run costs more
+            if bits and bits > 64 and not wanted_bits() and _has_cheap_bits(self.problem):
+                bits = max(bits, 128)  # a verdict's digits will follow
             blocks = [(), *(each for each in batch if not serves(self._runs.get(each)))]
             run = self._run(blocks, bits)
             improved = [each for each in run.answer.masses if run.bits is None or not serves(self._runs.get(each))]
