@@ -78,6 +78,37 @@ def test_the_falling_series_needs_the_bound_on_its_rest(monkeypatch, a, terms):
             assert not tail_series(a, 600, point, Meter()).overlaps(truth)
 
 
+@pytest.mark.parametrize("a", [mpq(1, 1000), mpq(1, 2), mpq(7, 3)], ids=str)
+@pytest.mark.parametrize("turn", [mpq(1, 9), mpq(1, 4), mpq(3, 7)], ids=str)
+def test_beside_the_cut_the_bounds_for_a_small_shape_still_hold(a, turn):
+    point, c, terms = Point(mpq(1, 100), turn), 2, int(a)
+    with precision(150):
+        tail = gauss_series(a, c, point)
+        assert abs(tail) < tail_bound(a, c, point.alpha, Meter())
+        G = tail / (hankel.log_term(a, 1, c).exp() * (1 + 1 / point.y()))
+        for more in range(4):
+            total, rest = hankel.falling_series(a, c, point, terms + more)
+            assert abs(G - total) < rest
+
+
+@pytest.mark.parametrize(
+    ("letters", "N"),
+    [
+        ({Letter(mpq(1, 1000), 0, 0): 1}, 0),
+        ({Letter(mpq(1, 1000), 0, 40): 1}, 40),
+        ({Letter(mpq(1, 2), 0, 1): 2, Letter(mpq(3), 1, 2): 1}, 4),
+    ],
+)
+@pytest.mark.parametrize("alpha", [mpq(1, 9), mpq(1), mpq(2)], ids=str)
+def test_each_node_left_out_is_within_the_bound_of_the_truncation(letters, N, alpha):
+    expansion, quarter = whole(letters, N), 8
+    with precision(100):
+        sizes = [abs(expansion.integrand(Point(alpha, mpq(2 * j + 1, 4 * quarter)))) for j in range(quarter)]
+        for nodes in range(quarter):
+            bound = expansion.truncation(Ellipse(alpha / 2, alpha, 2 * alpha, quarter, nodes, 100))
+            assert all(size < bound for size in sizes[nodes:])
+
+
 def test_any_ellipse_encloses_the_coefficient():
     rng, informative = Random(2), 0
     for _ in range(150):

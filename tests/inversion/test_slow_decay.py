@@ -32,3 +32,11 @@ def test_the_nodes_left_out_are_within_their_bound(seed):
     every = set(product(*(range(*each) for each in rule.ranges)))
     assert len(set(kept)) == len(kept) < len(every) and every >= set(kept)
     assert 2 * sum(map(modulus, every - set(kept))) / rule.size <= skipped.upper() < 0.1
+
+
+def test_the_bound_counts_each_node_left_out_and_its_mirror_image():
+    """Here |φ| is 1 everywhere, so the bound has no slack."""
+    rule = Rule([64, 64], arb(0))
+    with precision(100):
+        kept, skipped = significant([Count((1, 1), arb(1), arb(0))], rule, 1, Meter())
+    assert 0 < 1 - 2 * len(kept) / rule.size <= skipped.upper()
