@@ -13,6 +13,9 @@ from exactprob import budget
 from exactprob.arithmetic import Ball, Value, endpoints, precision
 from exactprob.engines import polya_fourier, polya_recurrence, polya_residues, polya_tails, three_letters
 from exactprob.engines.planner import Planning, plans
+from exactprob.inversion.blocks import origin, starts_of
+from exactprob.inversion.layout import lay_out
+from exactprob.inversion.plans.polya import PolyaLattice
 from exactprob.model import Problem, Row
 
 
@@ -153,3 +156,12 @@ def test_a_shape_too_extreme_to_lay_out_is_left_to_the_other_engines(shape):
     problem = dirichlet(10**4, [30, 40, 50, shape], ((0, 1, 2, 3), 23_000, 29_000))
     assert polya_fourier.ENGINE.cost(problem, [()], 80) is None
     assert plans(problem, [()], 80, Planning())
+
+
+def test_short_blocks_share_a_run_when_a_shape_has_a_long_denominator():
+    """A rational that stands for a real shape has one."""
+    problem = dirichlet(10**6, [20 + mpq(1, 3**70), 30, 25], ((0, 1, 2), 1_100_000, 2_000_000))
+    starts = dict(zip(BLOCKS, starts_of(BLOCKS, problem.N, [problem.rows[0].g])))
+    with precision(200):
+        layout = lay_out(problem, starts, (), PolyaLattice(problem, origin(problem), 20))
+    assert list(layout.places) == BLOCKS

@@ -152,9 +152,10 @@ class SumLattice:
         """The blocks within some standard deviations of the leader, and the nats that a normal law would need."""
         counts, shift = tilt.counts(places[leader]), places[leader].shift
         spreads = [axis.variance(counts).abs_upper().sqrt() + 0.5 for axis in axes]
-        # In fixed point, since the values may be past the range of floats.
+        # In fixed point, since the values may be past the range of floats. A mean is that of one of the counts' units.
+        unit = _UNIT * max(counts)
         scales = [
-            (s, [midpoint_floor(mean * _UNIT) for mean in axis.means], midpoint_floor(spread * _UNIT))
+            (s, [midpoint_floor(mean * unit) for mean in axis.means], midpoint_floor(spread * unit))
             for s, axis, spread in zip(shift, axes, spreads)
         ]
         # With many axes, only the Gauss–Hermite rule is in reach, and its order grows with the drift.
@@ -163,7 +164,7 @@ class SumLattice:
         for block, place in places.items():
             more = minus(tilt.counts(place), counts)
             moves = zip(place.shift, scales)
-            drift = [8 * ((own - s) * _UNIT + dot(more, means)) // sd for own, (s, means, sd) in moves]
+            drift = [8 * ((own - s) * unit + dot(more, means)) // sd for own, (s, means, sd) in moves]
             if (square := dot(drift, drift)) <= reach:
                 near.append(block)
                 farthest = max(farthest, square)
