@@ -29,7 +29,7 @@ from exactprob.inversion.plans.rows import SumLattice
 from exactprob.inversion.plans.sizes import capped_exp, log_ball
 from exactprob.inversion.plans.tilts import MANY_AXES
 from exactprob.inversion.row_masses import RowMasses, RowPlanner, ceilings, missed_row, nearly_certain, parts_of
-from exactprob.inversion.rows import draw_products, polya_counts, rule_for, torus_of
+from exactprob.inversion.rows import block_products, draw_products, polya_counts, rule_for, torus_of
 from exactprob.inversion.tilting import TiltedPolya
 from exactprob.inversion.torus import Torus
 from exactprob.model import Block, Problem, Sampling, block_size
@@ -45,6 +45,8 @@ _FEW = 10_000
 """With no more sums or types than this, an exact engine is done before the tilt is found."""
 _LONG_CONVOLUTION = 10**8
 """Bounds on many counts have their own engines. That for an urn grows as √N, and is dear from here on."""
+_VAST_SPAN = 10**8
+"""From here on, even dozens of letters have side peaks while their counts are small."""
 _SAMPLE = 32
 """The blocks from which the others are judged."""
 _PLAIN_BITS, _PLAIN_SIZE = 160, 32
@@ -108,8 +110,7 @@ def _laid_out(lattice: type[SumLattice], problem: Problem, blocks: Sequence[Bloc
         if not (run := _one_run(planner, window, nats)):
             return None
         runs = min((1 + 3 * longest / math.sqrt(nats * max(N - longest, 1))) ** run.axes, len(blocks))
-        each_block = 50 + run.nodes * (0.6 if run.axes == 1 else 0.1)
-        work += (runs * run.products + len(blocks) * each_block) * ball_work(run.bits)
+        work += (runs * run.products + (len(blocks) - 1) * run.each_block) * ball_work(run.bits)
         held = max(held, 400 * run.nodes)
     return Cost(work, held)
 
@@ -129,6 +130,7 @@ class _RunSize(NamedTuple):
     axes: int
     nodes: float
     products: float
+    each_block: int
     bits: int
 
 
@@ -146,7 +148,8 @@ def _one_run(planner: RowPlanner, problem: Problem, nats: Nats) -> _RunSize | No
             return None
         else:
             nodes, products = _visits(layout, plan.grid(layout)) if layout.extents else (0, 0)
-    return _RunSize(len(layout.axes), nodes, _setting_up(problem) + products, plan.bits)
+        each_block = block_products(layout, int(nodes), on_a_grid=not rule)
+    return _RunSize(len(layout.axes), nodes, _setting_up(problem) + products, each_block, plan.bits)
 
 
 def _visits(layout: Layout, grid: Grid) -> tuple[float, float]:
@@ -178,7 +181,8 @@ def _log_peaks(torus: Torus, n: int, nats: Nats) -> float:
     means = {x: float((n * q).min(1e300)) for x, q in torus.law.items() if n * q > nats / 8}
     span = max((abs(a) for x in means for a in x), default=0)
     heavy = sum(mean > nats for mean in means.values())
-    if not (2 < heavy <= len(means) <= MOST_LETTERS and min(means.values()) < span ** (2 * len(torus.axes)) < 1 << 400):
+    most = 3 * MOST_LETTERS if span > _VAST_SPAN and min(means.values(), default=0) < _FEW else MOST_LETTERS
+    if not (2 < heavy <= len(means) <= most and min(means.values()) < span ** (2 * len(torus.axes)) < 1 << 400):
         return 0
     return Relations.among(list(means), list(means.values())).log_peaks(nats)
 

@@ -30,7 +30,7 @@ _SURVEYED = 200 * START
 _TRIED = 500 * START
 """A trial does any work that is shorter than this, up to four times as much in all."""
 _TRIED_LETTERS = 50
-"""With more, the estimate of `halves` is too slow to repeat in trials."""
+"""With more, the estimate of `halves` is too slow for trials, and a wide row of as many draws is hopeless."""
 _PATIENCE = 5
 _LEAST_PATIENCE = 10_000 * START
 """While another engine might do better, a run may take so many times its estimate, and at least this."""
@@ -223,7 +223,7 @@ def _is_worth_asking(name: str, problem: Problem, planning: Planning, found: Seq
         if planning.trial and letters > _TRIED_LETTERS:
             return False
         if problem.has_wide_row:
-            return are_slower(_SURVEYED * letters)
+            return min(letters, problem.N) <= _TRIED_LETTERS and are_slower(_SURVEYED * letters)
     return takes(name, problem.kind)
 
 

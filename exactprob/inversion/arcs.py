@@ -21,6 +21,9 @@ from exactprob.inversion.meter import Meter
 from exactprob.inversion.torus import Cells, Torus
 
 FINE = 64
+LISTING = 100
+"""The work of listing one cell, where cells are many."""
+_LOT = 256
 
 
 def stiffness_of(q: arb, n: int, nats: Nats) -> int:
@@ -41,7 +44,12 @@ class MajorArcs(NamedTuple):
         if len(stiffness) < 2:
             return None
         lattice = ArcLattice(stiffness, torus.rule.periods)
-        corners = list(islice(lattice.corners(), self.most))
+        corners: list[Vector] = []
+        found = islice(lattice.corners(), self.most)
+        while lot := list(islice(found, _LOT)):
+            corners += lot
+            meter.spend(len(lot) * LISTING)
+            meter.expect(len(corners) * torus.products)
         if len(corners) == self.most:
             return None
         return Cells(sorted(set(corners)), lattice.shape).split(lattice.shape, torus.rule)

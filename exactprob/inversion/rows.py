@@ -9,7 +9,7 @@ from typing import Protocol
 
 from flint import acb, arb, fmpq
 
-from exactprob.arithmetic import precision
+from exactprob.arithmetic import precision, working_bits
 from exactprob.errors import LimitError
 from exactprob.geometry import Vector, minus
 from exactprob.geometry.cones import Cones, cones
@@ -25,9 +25,11 @@ from exactprob.inversion.nodes import NodeSearch, significant
 from exactprob.inversion.tails import Marginal
 from exactprob.inversion.tilting import TiltedPolya, heavy_edges
 from exactprob.inversion.torus import Torus, batches
-from exactprob.inversion.trapezoid import Rule, aliasing, commensurate, off_the_poles, sum_products
+from exactprob.inversion.trapezoid import FEW_TERMS, Rule, aliasing, commensurate, off_the_poles
 from exactprob.inversion.waves import Waves, power
 from exactprob.model import Block, Problem
+
+_QUICK_MATRIX_BITS = 128
 
 
 class RowPlan(LayoutPlan, Protocol):
@@ -71,7 +73,8 @@ def _by_hermite(layout: Layout, rule: Hermite, meter: Meter) -> list[arb]:
     """Enclose E[w(S); S in the layout's window] from each place."""
     meter.expect(rule.size)
     kernel = _kernel(layout, cones(layout.window), rule.peak.slabs.total)
-    meter.spend(rule.size * (kernel.products() + draw_products(layout) + len(layout.places) // 2))
+    meter.spend(rule.size * (kernel.products() + draw_products(layout)))
+    meter.spend((len(layout.places) - 1) * block_products(layout, rule.size, on_a_grid=False))
     return rule.expectations(_node_sums(layout, kernel, rule.nodes(), rule.waves))
 
 
@@ -84,7 +87,8 @@ def _by_trapezoids(layout: Layout, plan: RowPlan, meter: Meter) -> list[arb]:
     rule = rule_for(layout, grid, kernel.level_rays(max(grid.periods)))
     nodes, skipped = _nodes(layout, rule, plan, meter)
     reuse = rule.reuse(len(nodes))
-    meter.spend(len(nodes) * (kernel.products(reuse) + draw_products(layout, reuse) + len(layout.places) // 4))
+    meter.spend(len(nodes) * (kernel.products(reuse) + draw_products(layout, reuse)))
+    meter.spend((len(layout.places) - 1) * block_products(layout, len(nodes), on_a_grid=True))
     sums = _node_sums(layout, kernel, sorted(nodes), rule.waves)
     return rule.expectations(sums, skipped * grid.weight)
 
@@ -124,7 +128,24 @@ def draw_products(layout: Layout, reuse: int = 1) -> int:
     groups = layout.tilt.groups
     if len(groups) > 1:
         return 5 + len(groups) + 8 * len(groups) // reuse
-    return 10 + 2 * sum_products(len(layout.axes[0].form), len(layout.axes))
+    values = layout.axes[0].form
+    if len(layout.axes) > 1 and len(values) <= FEW_TERMS:
+        return 12 + len(values) // 2
+    # Horner's rule serves values that lie close together. Each of the others needs its own roots of unity.
+    sparse = len(layout.axes) == 1 and max(values) - min(values) > 8 * len(values)
+    return 10 + (11 * len(values) if sparse else min(2 * len(values), 60) + len(values) // 4)
+
+
+def block_products(layout: Layout, nodes: int, *, on_a_grid: bool) -> int:
+    """The work for one more block."""
+    r = len(layout.axes)
+    if len(layout.tilt.groups) > 1:  # Its φ differs from the others' by more than a wave.
+        quarters = 40
+    elif on_a_grid:
+        quarters = 2 if r == 1 else 1
+    else:
+        quarters = 1 if working_bits() <= _QUICK_MATRIX_BITS else 6
+    return 50 + 300 * (r - 1) + nodes * quarters // 4
 
 
 def _node_sums(

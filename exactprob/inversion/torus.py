@@ -16,6 +16,8 @@ from exactprob.inversion.tails import Marginal
 from exactprob.inversion.trapezoid import BATCH, FEW_TERMS, Rule
 from exactprob.progress import track
 
+_WIDE = 1000
+
 
 class Cells(NamedTuple):
     """Boxes of nodes, all of one shape."""
@@ -52,8 +54,11 @@ class Torus:
         for point, q in zip(zip(*(axis.values for axis in axes)), axes[0].law):
             self.law[point] = self.law[point] + q if point in self.law else q
         last = {point[-1] for point in self.law}
-        by_horner = 25 + min((9 if len(axes) == 1 else 2) * len(last), max(last) - min(last))
-        self.products = by_horner if len(axes) == 1 or len(self.law) > FEW_TERMS else 15 + len(self.law)
+        span = max(last) - min(last)
+        if len(axes) == 1 or len(self.law) > FEW_TERMS:
+            self.products = 25 + min((9 if len(axes) == 1 else 2) * len(last), span)
+        else:  # Along a wide axis, the cells share no roots of unity.
+            self.products = 15 + len(self.law) * (1 if span < _WIDE else 12)
         """The work of one value of φ."""
         self._slopes = [[a.variance if a is b else abs(a.covariance(b)) for b in axes] for a in axes]
 

@@ -26,11 +26,6 @@ BATCH = 1 << 16
 """As many nodes as are worth holding in memory at a time."""
 
 
-def sum_products(terms: int, axes: int) -> int:
-    """The work of a sum of waves at one node, in products of complex balls."""
-    return 1 + terms // 4 if terms <= FEW_TERMS and axes > 1 else min(terms, 30) + terms // 8
-
-
 def aliasing(box: Sequence[LikelyRange]) -> arb:
     """A bound on |E w̃(S) - E w(S)|, and so on E w(S) itself if the window misses the box."""
     return 2 * sum((side.escape for side in box), arb(0))

@@ -271,3 +271,13 @@ def test_rows_of_a_huge_index_are_priced_without_finding_their_cones():
     levels = [sum(x * value for x, value in zip(DIE, g)) * N // 21 for g in forms]
     problem = problem_of([1] * 6, N, *((g, level, level + 10) for g, level in zip(forms, levels)))
     assert ENGINES["fourier"].cost(problem, [()], 80).seconds > 100
+
+
+def test_hundreds_of_side_peaks_are_listed_by_their_lattice():
+    """Each prime from 11 to 19 divides one denominator alone, which gives φ many peaks."""
+    N, unit = 7000, math.lcm(*range(1, 21))
+    problem = problem_of([1] * 20, N, ([unit // x for x in range(1, 21)], N * unit // 5, N * unit))
+    estimate = ENGINES["fourier"].cost(problem, [()], 80).seconds
+    with budget.run(estimate, allowance=3 * estimate):
+        mass = masses_of(problem, bits=80)[()]
+    assert estimate < 1 and mass.overlaps(masses_of(problem, "fourier-counts", bits=4)[()])

@@ -44,7 +44,7 @@ def test_the_types_outside_the_strip_need_their_bound():
 
 
 def test_logarithms_on_three_letters_agree_with_inversion_on_the_counts():
-    N, plans = 10**7, []
+    N, plans = 10**12, []
     condition = letter_sums.linear_sum([Value(x).log() for x in (1, 2, 3)]).compared(">=", N * 4 // 5)
     sums = window_sums(
         problem_of([2, 3, 5], N, ((0, 1, 2), 1, 2 * N))._replace(rows=(), sums=(condition,)), Planning(), plans

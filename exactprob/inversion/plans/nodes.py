@@ -10,7 +10,7 @@ from exactprob.arithmetic import working_bits
 from exactprob.geometry import Vector, minus
 from exactprob.geometry.lattices import coordinates, echelon, index
 from exactprob.inversion.accuracy import Nats
-from exactprob.inversion.arcs import FINE, ArcLattice, MajorArcs, stiffness_of
+from exactprob.inversion.arcs import FINE, LISTING, ArcLattice, MajorArcs, stiffness_of
 from exactprob.inversion.meter import Meter
 from exactprob.inversion.nodes import NodeSearch
 from exactprob.inversion.plans.sizes import capped_exp, log_ball
@@ -19,6 +19,7 @@ from exactprob.inversion.torus import Torus, cosine, cutoff
 from exactprob.prices import CALL, START, STEP, WORD, ball_work
 
 _MOST_LETTERS = 40
+_MOST_CELLS = 10**7
 _LANES = 1 << 12
 _QUICK = 20_000
 """A search of fewer products than this needs no closer look."""
@@ -56,8 +57,12 @@ def options(torus: Torus, n: int, nats: Nats) -> list[Option]:
 
 
 def cheapest_first(torus: Torus, n: int, nats: Nats, meter: Meter) -> Iterator[NodeSearch]:
-    """The searches that beat plain bisection. A lattice that finds far too many cells gets all the heavy letters."""
-    for search, products, later in options(torus, n, nats):
+    """The searches that beat plain bisection.
+
+    A lattice that finds far too many cells gets all the heavy letters, and goes on until another search looks better.
+    """
+    found = options(torus, n, nats)
+    for place, (search, products, later) in enumerate(found):
         meter.expect(products)
         if search is None:
             return
@@ -66,7 +71,8 @@ def cheapest_first(torus: Torus, n: int, nats: Nats, meter: Meter) -> Iterator[N
         if isinstance(search, MajorArcs):
             *_, fullest = _lattices(torus, n, nats)
             meter.spend(fullest.option(torus, search.most).products)
-            yield MajorArcs(fullest.letters, search.most)
+            affordable = min(found[place + 1].products / (LISTING + torus.products), _MOST_CELLS)
+            yield MajorArcs(fullest.letters, max(search.most, int(affordable)))
 
 
 class _HeavyLetters(NamedTuple):
@@ -77,7 +83,7 @@ class _HeavyLetters(NamedTuple):
     def option(self, torus: Torus, most: int) -> Option:
         """The work is that of reducing the lattice, of branches that lead nowhere, and of listing and testing cells."""
         m = len(self.letters)
-        each_cell = 100 + torus.products + 30 * math.exp(m / 5)
+        each_cell = LISTING + torus.products + 30 * math.exp(m / 5)
         return Option(MajorArcs(self.letters, most), 20 * m**3 + capped_exp(self.log_count) * each_cell)
 
 
