@@ -20,6 +20,7 @@ from exactprob.series.products import binomial
 
 MAX_SPAN = 10**6
 MAX_LETTERS = 64
+_FEW_LETTERS = 6
 
 
 def _shapes(problem: Problem, block: Block) -> Shapes:
@@ -56,16 +57,8 @@ def _moment(problem: Problem, block: Block) -> int:
     return total
 
 
-def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost | None:
-    if problem.sampling != Sampling.DIRICHLET or problem.bounds or len(problem.rows) > 1:
-        return None
-    row, k = problem.rows[0], len(problem.weights)
-    if max(row.g) > MAX_SPAN or k > MAX_LETTERS or any(weight.denominator > 1 for weight in problem.weights):
-        return None
-    shapes = _shapes(problem, max(blocks, key=block_size))
-    values = [value for value in row.g if problem.N * value <= row.hi]
-    pole = Pole(shapes, max(values, key=shapes.__getitem__))
-    a, factors, digit = pole.order, _denominator(pole), math.log2(problem.N + 1)
+def _pole_cost(pole: Pole, N: int, k: int) -> Cost:
+    a, factors, digit = pole.order, _denominator(pole), math.log2(N + 1)
     order, degree, width = sum(factors.values()), a * sum(factors), a * (digit + k)
     work = a * (4 * k * CALL + product_work(degree * width, 64) * (k + sum(factors) / 4) / 2 + degree * k / 5 * STEP)
     work += order * (2 * CALL + 2 * product_work(order * digit, width + order))
@@ -74,7 +67,22 @@ def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost |
         width += sum(widened.values()) * math.log2(p)
         work += (40 + 10 * len(widened)) * CALL + length * STEP + 0.7 * product_work(length * width)
         peak = max(peak, length * (width + 512))
-    return Cost(START + work * len(values) * len(blocks), peak)
+    return Cost(work, peak)
+
+
+def _cost(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Cost | None:
+    if problem.sampling != Sampling.DIRICHLET or problem.bounds or len(problem.rows) > 1:
+        return None
+    row, k = problem.rows[0], len(problem.weights)
+    if max(row.g) > MAX_SPAN or k > MAX_LETTERS or any(weight.denominator > 1 for weight in problem.weights):
+        return None
+    shapes = _shapes(problem, max(blocks, key=block_size))
+    values = [value for value in row.g if problem.N * value <= row.hi]
+    # The poles' factors differ, but among many letters the heaviest pole stands for all.
+    judged = values if k <= _FEW_LETTERS else [max(values, key=shapes.__getitem__)]
+    costs = [_pole_cost(Pole(shapes, value), problem.N, k) for value in judged]
+    work = sum(cost.seconds for cost in costs) * len(values) / len(judged)
+    return Cost(START + work * len(blocks), max(cost.bytes for cost in costs))
 
 
 def _solve(problem: Problem, blocks: Sequence[Block], bits: int | None) -> Masses:

@@ -29,8 +29,6 @@ from exactprob.inversion.trapezoid import FEW_TERMS, Rule, aliasing, commensurat
 from exactprob.inversion.waves import Waves, power
 from exactprob.model import Block, Problem
 
-_QUICK_MATRIX_BITS = 128
-
 
 class RowPlan(LayoutPlan, Protocol):
     """The choices of one inversion. The enclosure holds for any answers of the right dimensions."""
@@ -123,6 +121,11 @@ def _kernel(layout: Layout, terms: Sequence[Cones], weight: arb) -> Kernel:
     return Kernel(terms, window, multipliers, heavy_edges(window, multipliers), slight)
 
 
+def _matrix_quarters() -> int:
+    """The work of one term of a matrix product, in quarters of a product. Arb has a quick path for two words."""
+    return 1 if working_bits() <= 128 else 4
+
+
 def draw_products(layout: Layout, reuse: int = 1) -> int:
     """The work of one value of φ, where each value of a wave serves `reuse` nodes."""
     groups = layout.tilt.groups
@@ -130,7 +133,7 @@ def draw_products(layout: Layout, reuse: int = 1) -> int:
         return 5 + len(groups) + 8 * len(groups) // reuse
     values = layout.axes[0].form
     if len(layout.axes) > 1 and len(values) <= FEW_TERMS:
-        return 12 + len(values) // 2
+        return 12 + len(values) * _matrix_quarters() // 2
     # Horner's rule serves values that lie close together. Each of the others needs its own roots of unity.
     sparse = len(layout.axes) == 1 and max(values) - min(values) > 8 * len(values)
     return 10 + (11 * len(values) if sparse else min(2 * len(values), 60) + len(values) // 4)
@@ -144,7 +147,7 @@ def block_products(layout: Layout, nodes: int, *, on_a_grid: bool) -> int:
     elif on_a_grid:
         quarters = 2 if r == 1 else 1
     else:
-        quarters = 1 if working_bits() <= _QUICK_MATRIX_BITS else 6
+        quarters = _matrix_quarters()
     return 50 + 300 * (r - 1) + nodes * quarters // 4
 
 
