@@ -198,7 +198,7 @@ def _kernel_products(layout: Layout, window: Sequence[Row], nodes: float, reuse:
         count = _cone_count([row.g for row in window], sides)
         return count * (100 * r**2 + nodes * (2 + sides * (1.2 + 0.5 / reuse))) + 3 * sides * nodes / reuse
     coarseness = sum(math.log(sum(map(abs, row.g))) for row in layout.window) / len(layout.window)
-    return nodes * (8 + 3 * sides**2 * (1 + (r - 1) * (0.5 + 0.3 * coarseness) ** (r - 1)))
+    return nodes * (10 + 5 * sides**2 * (1 + (r - 1) * (0.5 + 0.3 * coarseness) ** (r - 1)))
 
 
 def _cone_count(normals: list[Vector], sides: int) -> float:

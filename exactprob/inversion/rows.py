@@ -26,7 +26,7 @@ from exactprob.inversion.tails import Marginal
 from exactprob.inversion.tilting import TiltedPolya, heavy_edges
 from exactprob.inversion.torus import Torus, batches
 from exactprob.inversion.trapezoid import FEW_TERMS, Rule, aliasing, commensurate, off_the_poles
-from exactprob.inversion.waves import Waves, power
+from exactprob.inversion.waves import Waves, each_power
 from exactprob.model import Block, Problem
 
 
@@ -160,18 +160,20 @@ def _node_sums(
     for start in layout.places.values():
         shifts.setdefault(tilt.counts(start), {})[start.shift] = acb(0)
     draws = [group.characteristic(forms) for group in tilt.groups]
-    differing = [i for i, (fewest, most) in enumerate(zip(layout.fewest, layout.most)) if fewest < most]
+    needed = [i for i in range(len(draws)) if len(draws) == 1 or layout.fewest[i] < layout.most[i]]
 
     def exponents(counts: Vector) -> list[int | fmpq]:
         return [group.exponent(count) for group, count in zip(tilt.groups, counts)]
 
     for waves in map(waves_at, batches(nodes, "Fourier inversion")):
-        common = list(map(mul, kernel.at(waves), waves.powers(list(zip(draws, exponents(layout.fewest))))))
-        bases = {i: waves.values(draws[i]) for i in differing}
+        bases = {i: waves.values(draws[i]) for i in needed}
+        fewest = exponents(layout.fewest)
+        phi = each_power(bases[0], fewest[0]) if len(draws) == 1 else waves.powers(list(zip(draws, fewest)))
+        common = list(map(mul, kernel.at(waves), phi))
         for counts, sums in shifts.items():
             values = common
             for i, more in enumerate(exponents(minus(counts, layout.fewest))):
                 if more:
-                    values = list(map(mul, values, bases[i] if more == 1 else [power(z, more) for z in bases[i]]))
+                    values = list(map(mul, values, each_power(bases[i], more)))
             sums.update(zip(sums, map(add, sums.values(), waves.transform(values, sums))))
     return [shifts[tilt.counts(start)][start.shift] for start in layout.places.values()]

@@ -10,10 +10,12 @@ from typing import NamedTuple
 from flint import acb, arb
 
 from exactprob.arithmetic import midpoint_floor
+from exactprob.caching import cached_property
 from exactprob.geometry import Vector, dot
 from exactprob.inversion.accuracy import Nats
 from exactprob.inversion.tails import Marginal
-from exactprob.inversion.trapezoid import BATCH, FEW_TERMS, Rule
+from exactprob.inversion.trapezoid import BATCH, Rule, centres
+from exactprob.inversion.trigonometric import TrigonometricPolynomial
 from exactprob.progress import track
 
 _WIDE = 1000
@@ -55,19 +57,29 @@ class Torus:
             self.law[point] = self.law[point] + q if point in self.law else q
         last = {point[-1] for point in self.law}
         span = max(last) - min(last)
-        if len(axes) == 1 or len(self.law) > FEW_TERMS:
+        if not rule.suits_matrices(self.law):
             self.products = 25 + min((9 if len(axes) == 1 else 2) * len(last), span)
         else:  # Along a wide axis, the cells share no roots of unity.
             self.products = 15 + len(self.law) * (1 if span < _WIDE else 12)
         """The work of one value of φ."""
         self._slopes = [[a.variance if a is b else abs(a.covariance(b)) for b in axes] for a in axes]
 
+    @cached_property
+    def _terms(self) -> dict[Vector, acb]:
+        return {point: acb(q) for point, q in self.law.items()}
+
+    @cached_property
+    def _polynomial(self) -> TrigonometricPolynomial:
+        return TrigonometricPolynomial(self._terms, self.rule.roots)
+
     def moduli(self, cells: Cells) -> Iterator[tuple[Vector, arb]]:
         """The corner of each cell, with |φ| at its centre."""
-        terms = {point: acb(q) for point, q in self.law.items()}
         for corners in batches(cells.corners, "finding the peaks"):
-            waves = self.rule.waves(corners, cells.shape)
-            yield from zip(waves.nodes, map(abs, waves.values(terms)))
+            if self.rule.suits_matrices(self.law):
+                waves = self.rule.waves(corners, cells.shape)
+                yield from zip(waves.nodes, map(abs, waves.values(self._terms)))
+            else:
+                yield from zip(corners, map(abs, self._polynomial.at(centres(corners, cells.shape))))
 
     def without(self, letter: Vector, n: int, nats: Nats) -> tuple[Torus, int] | None:
         """The law of the other letters, and an m such that |φ|^n <= exp(-nats) wherever their |φ|^m is. None if none.

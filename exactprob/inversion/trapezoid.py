@@ -63,6 +63,10 @@ class Rule:
         values = 3 * across * math.lcm(*self.periods) // min(self.periods)
         return max(min(nodes, BATCH) // max(values, 1), 1)
 
+    def suits_matrices(self, waves: Collection[Vector]) -> bool:
+        """Horner's rule is quicker for many waves, and along a single axis."""
+        return len(waves) <= FEW_TERMS and len(self.periods) > 1
+
     def waves(self, nodes: Sequence[Vector], shape: Vector = ()) -> Waves:
         """With a shape, they are taken at the centres of the cells that have these nodes as corners."""
         return _GridWaves(nodes, self, shape or (1,) * len(self.periods))
@@ -74,6 +78,11 @@ class Rule:
         """
         share, error = arb(2) / self.size, (self.aliasing + skipped) * arb(0, 1)
         return [share * total.real + error for total in sums]
+
+
+def centres(corners: Iterable[Vector], shape: Vector) -> list[Vector]:
+    """Those of some cells, as integer points of a rule's `roots`."""
+    return [tuple([2 * j + side for j, side in zip(corner, shape)]) for corner in corners]
 
 
 def off_the_poles(least: Sequence[int], rays: Collection[Vector], twos: int = 1) -> list[int]:
@@ -121,10 +130,7 @@ def _twos(integer: int) -> int:
 
 
 class _GridWaves(Waves):
-    """On a regular grid, Horner's rule is quicker for many terms or many shifts, and along a single axis.
-
-    Where the periods have a small common multiple, a wave also takes far fewer values than there are nodes.
-    """
+    """Where the periods have a small common multiple, a wave takes far fewer values than there are nodes."""
 
     def __init__(self, nodes: Sequence[Vector], rule: Rule, shape: Vector) -> None:
         self._rule, self._roots, self._shape = rule, rule.roots, shape
@@ -132,10 +138,13 @@ class _GridWaves(Waves):
         super().__init__(patches, lambda a, j, v: rule.roots[a][(2 * j + shape[a]) * v[a]])
 
     def values(self, terms: Terms) -> list[acb]:
-        if len(terms) <= FEW_TERMS and len(self._roots) > 1:
+        if self._rule.suits_matrices(terms):
             return super().values(terms)
-        points = [tuple([2 * j + side for j, side in zip(node, self._shape)]) for node in self.nodes]
-        return TrigonometricPolynomial(terms, self._roots).at(points)
+        return TrigonometricPolynomial(terms, self._roots).at(self._points)
+
+    @cached_property
+    def _points(self) -> list[Vector]:
+        return centres(self.nodes, self._shape)
 
     def mapped(self, terms: Terms, function: Pointwise) -> list[acb]:
         moving = [v for v in terms if any(v)]
@@ -159,7 +168,7 @@ class _GridWaves(Waves):
         return sums
 
     def transform(self, values: Sequence[acb], shifts: Collection[Vector]) -> list[acb]:
-        if len(shifts) <= (FEW_TERMS if len(self._roots) > 1 else 1):
+        if self._rule.suits_matrices(shifts):
             return super().transform(values, shifts)
         polynomial = TrigonometricPolynomial(dict(zip(self.nodes, values)), self._roots)
         sums = polynomial.at([tuple([2 * s for s in shift]) for shift in shifts])

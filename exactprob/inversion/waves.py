@@ -89,11 +89,10 @@ class Waves:
 
     def powers(self, factors: Sequence[tuple[Terms, int | fmpq]]) -> list[acb]:
         """The product of some sums of terms, each to its power. One that is not whole must be negative."""
-        if len(factors) > 1 or factors[0][1] >= _QUICK_POWER:
-            logs = total(self.mapped(terms, _times_log(n)) for terms, n in factors)
-            if sum(logs, acb(0)).rad() < 1:  # or else some base is at 0 or on the logarithm's cut
-                return list(map(acb.exp, logs))
-        return total(([power(base, n) for base in self.values(terms)] for terms, n in factors), mul)
+        logs = total(self.mapped(terms, _times_log(n)) for terms, n in factors)
+        if sum(logs, acb(0)).rad() < 1:  # or else some base is at 0 or on the logarithm's cut
+            return list(map(acb.exp, logs))
+        return total((each_power(self.values(terms), n) for terms, n in factors), mul)
 
     def transform(self, values: Sequence[acb], shifts: Collection[Vector]) -> list[acb]:
         """For each shift, the sum over the nodes of its wave times their values."""
@@ -117,6 +116,10 @@ def power(base: acb, n: int | fmpq) -> acb:
     if (real := base.real) > 0:
         return (base.log() * n).exp()
     return power(-base, n) * (-1) ** (int(n) % 2) if real < 0 else base**n
+
+
+def each_power(bases: list[acb], n: int | fmpq) -> list[acb]:
+    return bases if n == 1 else [power(base, n) for base in bases]
 
 
 def total(columns: Iterable[list[acb]], operation: Callable[[acb, acb], acb] = add) -> list[acb]:
