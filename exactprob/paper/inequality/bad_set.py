@@ -25,6 +25,8 @@ Letters = tuple[int, ...]
 _LINEAR_LETTERS = 3
 _FEW_LETTERS = 8
 _HEAVY_LETTERS = 3
+_VAST_RADIUS = 10**5
+"""With three counts free to move this far, no sum reaches the good set, and an estimate of one is itself slow."""
 
 
 class BadSet:
@@ -104,6 +106,9 @@ class BadSet:
         """β_N. Raises LimitError if that is out of reach."""
         if self.empty or self.everything:
             return Value.of(0 if self.empty else 1)
+        free_counts = self.k - 1 - len(self.window.rows)
+        if free_counts >= 3 and (self.delta * self.N).ball(64) > _VAST_RADIUS:
+            raise LimitError("the bad set's mass is out of reach: too many types lie within δ of P•; try a smaller N")
         mass = self.window.conditioned.conditional(self._event())
         try:
             mass.ball(80)
