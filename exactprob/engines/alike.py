@@ -14,7 +14,7 @@ from exactprob.model import Problem, Sampling
 from exactprob.model.conditions import SumCondition
 from exactprob.model.lines import first
 from exactprob.model.problem import reachable
-from exactprob.model.terms import log_weight
+from exactprob.model.terms import log_term
 from exactprob.series.products import binomial, rising
 
 
@@ -75,7 +75,7 @@ class Alike(NamedTuple):
 
     def log_weight(self, letters: int, count: int) -> arb:
         """log w(count), for so many letters taken as one."""
-        return log_weight(self.sampling, self.weight * letters, count)
+        return log_term(self.weight * letters, self.sampling, count)
 
     @property
     def spare_bits(self) -> int:

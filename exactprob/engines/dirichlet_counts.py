@@ -11,7 +11,6 @@ from gmpy2 import mpq
 
 from exactprob.arithmetic import Ball, precision, size, to_arb
 from exactprob.inversion.accuracy import Nats, nats_for, refined
-from exactprob.inversion.convolution import log_term
 from exactprob.inversion.count_masses import extreme_totals, total_weight
 from exactprob.inversion.hankel import Expansion
 from exactprob.inversion.meter import Meter
@@ -19,6 +18,7 @@ from exactprob.inversion.plans.ellipses import Powers, contour_work, plan_ellips
 from exactprob.inversion.poisson import Letter
 from exactprob.inversion.tails import above
 from exactprob.model.lines import first
+from exactprob.model.terms import log_term
 from exactprob.prices import Work
 
 

@@ -21,7 +21,7 @@ from exactprob.engines.planner import MAX_BYTES
 from exactprob.engines.poissonisation import CountSizes, poisson_engine
 from exactprob.geometry import Row
 from exactprob.inversion.accuracy import Nats, nats_for, refined
-from exactprob.inversion.convolution import coefficient, log_term, mode
+from exactprob.inversion.convolution import coefficient, mode
 from exactprob.inversion.count_masses import escape_bounds, nearly_certain
 from exactprob.inversion.meter import Meter
 from exactprob.inversion.poisson import Letter
@@ -29,6 +29,7 @@ from exactprob.inversion.totals import by_convolution
 from exactprob.model import Block, Problem, Sampling
 from exactprob.model.lines import first
 from exactprob.model.problem import Kind
+from exactprob.model.terms import log_term
 from exactprob.prices import CALL, START, STEP, product_work
 
 _QUICK = 50 * START

@@ -19,18 +19,8 @@ from gmpy2 import mpq
 from exactprob.arithmetic import to_arb
 from exactprob.inversion.meter import Meter
 from exactprob.inversion.poisson import Letter
+from exactprob.model.terms import log_term
 from exactprob.progress import track
-
-
-def log_term(weight: mpq, step: int, n: int) -> arb:
-    """log w(n). Requires an urn to hold n balls."""
-    if step > 0:
-        rising = to_arb(weight + n).lgamma() - to_arb(weight).lgamma()
-    elif step < 0:
-        rising = to_arb(weight + 1).lgamma() - to_arb(weight + 1 - n).lgamma()
-    else:
-        rising = n * to_arb(weight).log()
-    return rising - arb(n + 1).lgamma()
 
 
 def mode(letter: Letter, step: int, rate: mpq) -> int:

@@ -17,10 +17,10 @@ from gmpy2 import mpq
 
 from exactprob.arithmetic import precision, size, to_arb, working_bits
 from exactprob.inversion.accuracy import in_nats
-from exactprob.inversion.convolution import log_term
 from exactprob.inversion.meter import Meter
 from exactprob.inversion.poisson import Letter
 from exactprob.inversion.tails import above
+from exactprob.model.terms import log_term
 from exactprob.progress import track
 
 Number = TypeVar("Number", arb, acb)

@@ -9,7 +9,7 @@ from flint import acb, arb
 
 from exactprob.geometry import Row, Vector, dot
 from exactprob.geometry.cones import Cones
-from exactprob.inversion.waves import Patch, Waves, total
+from exactprob.inversion.waves import Waves, total
 
 _LEVEL = 1 << 8
 
@@ -55,8 +55,9 @@ class Kernel:
 
     def total(self) -> arb:
         """K(0), which is Σ w. It is not finite if a ray is level."""
-        (value,) = self.at(Waves([Patch([()], ((),))], lambda *_: acb(1)))
-        return value.real
+        factors = {d: sum(factor.values(), acb(0)) for d, factor in self._factors.items()}
+        cones = (sum(top.values(), acb(0)) / math.prod(factors[d] for d in rays) for top, rays in self._terms)
+        return sum(cones, self._omitted).real
 
     def at(self, waves: Waves) -> list[acb]:
         reciprocals = {d: waves.mapped(factor, _reciprocals) for d, factor in self._factors.items()}

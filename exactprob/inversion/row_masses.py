@@ -1,7 +1,6 @@
 """The masses of many blocks in a window of rows: which inversions run, and when the complement is summed instead."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 from flint import arb
@@ -78,9 +77,10 @@ def parts_of(problem: Problem, bits: int, planner: RowPlanner, turned: int = 0) 
         inner = parts_of(window, min(max(needed, _FEWEST_BITS), 2 * bits), planner, turned)
         return [part._replace(sign=sign * part.sign) for part in inner]
 
-    pieces = (problem._replace(rows=(tail, *others)) for tail in tails(problem.rows[loose[0]], problem.N))
-    found = [parts(1, problem._replace(rows=others), 0), *(parts(-1, piece, turned + 1) for piece in pieces)]
-    return list(chain.from_iterable(found))
+    found = parts(1, problem._replace(rows=others), 0)
+    for tail in tails(problem.rows[loose[0]], problem.N):
+        found += parts(-1, problem._replace(rows=(tail, *others)), turned + 1)
+    return found
 
 
 class RowMasses(NamedTuple):

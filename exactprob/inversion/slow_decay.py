@@ -15,7 +15,7 @@ from exactprob.arithmetic import midpoint_floor
 from exactprob.geometry import Vector, dot
 from exactprob.inversion.accuracy import Nats
 from exactprob.inversion.meter import Meter
-from exactprob.inversion.torus import Cells
+from exactprob.inversion.torus import Cells, halved_across
 from exactprob.inversion.trapezoid import Rule
 
 _UNIT = 64
@@ -35,7 +35,7 @@ class _Decay:
 
     def __init__(self, count: Count, rule: Rule) -> None:
         self._count, self._turn = count, rule.common_roots.order
-        self._rates = [a * self._turn // roots.order for a, roots in zip(count.point, rule.roots)]
+        self._rates = rule.rates(count.point)
         self._at = cache(self._at_distance)
 
     def _at_distance(self, distance: int) -> int:
@@ -46,13 +46,17 @@ class _Decay:
     def on(self, cells: Cells) -> list[int]:
         """From the least distance of the phase from a whole turn, rounded down."""
         turn, half = self._turn, self._turn // 2
-        centre, reach = (
-            dot(self._rates, cells.shape),
-            dot(list(map(abs, self._rates)), [side - 1 for side in cells.shape]),
-        )
+        centre = dot(self._rates, cells.shape)
+        reach = sum(abs(rate) * (side - 1) for rate, side in zip(self._rates, cells.shape))
         phases = (2 * dot(self._rates, corner) + centre for corner in cells.corners)
         distances = (max(abs((phase + half) % turn - half) - reach, 0) for phase in phases)
-        return [self._at(d >> cut << cut) for d in distances for cut in [max(d.bit_length() - _KEPT_BITS, 0)]]
+        return [self._at(_rounded_down(distance)) for distance in distances]
+
+
+def _rounded_down(distance: int) -> int:
+    """To its leading bits, so that few values of the decay serve all cells."""
+    dropped = max(distance.bit_length() - _KEPT_BITS, 0)
+    return distance >> dropped << dropped
 
 
 def cell_products(counts: Sequence[Count]) -> int:
@@ -71,8 +75,7 @@ def significant(counts: Sequence[Count], rule: Rule, nats: Nats, meter: Meter) -
     cells, skipped = Cells.whole(rule), arb(0)
     while (size := math.prod(cells.shape)) > 3**r and cells.corners:
         swings = [slope * (side - 1) / M for slope, side, M in zip(slopes, cells.shape, rule.periods)]
-        widest = max(range(r), key=lambda a: (cells.shape[a] > 1, swings[a].mid()))
-        cells = cells.split(tuple(side // 2 if a == widest else side for a, side in enumerate(cells.shape)), rule)
+        cells = cells.split(halved_across(cells.shape, swings), rule)
         meter.spend(len(cells.corners) * cell_products(counts))
         ranked = sorted(zip(map(sum, zip(*(decay.on(cells) for decay in decays))), cells.corners), reverse=True)
         # A cell has half of the size before, and stands for its mirror image too.

@@ -13,9 +13,9 @@ from exactprob.arithmetic import common_denominator, to_arb
 from exactprob.geometry import Row, Vector, dot, minus
 from exactprob.inversion.accuracy import Nats
 from exactprob.inversion.blocks import Start
-from exactprob.inversion.convolution import log_term
 from exactprob.inversion.tails import Marginal, NegativeBinomial, above, chernoff
 from exactprob.model import Problem, Sampling
+from exactprob.model.terms import log_term
 
 
 def tilted(weights: Sequence[arb], rows: Sequence[Row], multipliers: Sequence[arb]) -> tuple[list[arb], arb]:

@@ -108,11 +108,16 @@ class Torus:
     def halved(self, shape: Vector) -> Vector:
         """The shape cut across the axis that adds most to its swing."""
         spans = self._spans(shape)
-        widest = max(range(len(shape)), key=lambda a: (shape[a] > 1, (spans[a] * spans[a] * self._slopes[a][a]).mid()))
-        return tuple(-(-side // 2) if a == widest else side for a, side in enumerate(shape))
+        return halved_across(shape, [span * span * self._slopes[a][a] for a, span in enumerate(spans)])
 
     def _spans(self, shape: Vector) -> list[arb]:
         return [arb(side - 1) / M for side, M in zip(shape, self.rule.periods)]
+
+
+def halved_across(shape: Vector, swings: Sequence[arb]) -> Vector:
+    """The shape cut across the axis of the greatest swing, among those along which it has several nodes."""
+    widest = max(range(len(shape)), key=lambda a: (shape[a] > 1, swings[a].mid()))
+    return tuple(-(-side // 2) if a == widest else side for a, side in enumerate(shape))
 
 
 def cosine(sine: arb) -> arb:

@@ -57,6 +57,10 @@ class Rule:
         """Those of all axes."""
         return RootsOfUnity(2 * math.lcm(*self.periods))
 
+    def rates(self, v: Vector) -> list[int]:
+        """How far the wave of v turns among the common roots, for a step among each axis's own."""
+        return [a * self.common_roots.order // own.order for a, own in zip(v, self.roots)]
+
     def reuse(self, nodes: int) -> int:
         """About how many of these nodes, around one peak, give a wave the same value."""
         across = int(iroot(2 * nodes, len(self.periods))[0])
@@ -151,7 +155,7 @@ class _GridWaves(Waves):
         if len(moving) > 1 or len(self._roots) == 1:
             return super().mapped(terms, function)
         (v,), roots = moving, self._rule.common_roots
-        rates = [a * roots.order // own.order for a, own in zip(v, self._roots)]
+        rates = self._rule.rates(v)
         phases = self._sums_along(rates)
         if 2 * len(distinct := set(phases)) > len(phases):
             return super().mapped(terms, function)
@@ -164,7 +168,8 @@ class _GridWaves(Waves):
         sums: list[int] = []
         for heads, tails in self.patches:
             lasts = [rates[-1] * j for (j,) in tails]
-            sums += [first + last for head in heads for first in [dot(rates, head)] for last in lasts]
+            firsts = [dot(rates, head) for head in heads]
+            sums += [first + last for first in firsts for last in lasts]
         return sums
 
     def transform(self, values: Sequence[acb], shifts: Collection[Vector]) -> list[acb]:

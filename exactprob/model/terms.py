@@ -186,9 +186,15 @@ class Surprisal(Term):
         return 1 if self.curvature == Curvature.LINEAR else None
 
 
-def log_weight(sampling: Sampling, weight: mpq, n: int) -> arb:
-    """Enclose the logarithm of a letter's factor in a type's mass, which is minus its `Surprisal`."""
-    return -Surprisal(sampling, Combination.of(weight)).balls([n])[0]
+def log_term(weight: mpq, step: int, n: int) -> arb:
+    """Enclose log w(n), for a letter's factor w(n) in a type's mass. Requires an urn to hold n balls."""
+    if step > 0:
+        rising = to_arb(weight + n).lgamma() - to_arb(weight).lgamma()
+    elif step < 0:
+        rising = to_arb(weight + 1).lgamma() - to_arb(weight + 1 - n).lgamma()
+    else:
+        rising = n * to_arb(weight).log()
+    return rising - arb(n + 1).lgamma()
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from flint import arb
 from gmpy2 import mpq, mpz
 
 from exactprob.arithmetic import Rational, common_denominator, midpoint_floor, precision, size, to_arb
-from exactprob.model.terms import log_weight
+from exactprob.model.terms import log_term
 from exactprob.separable.keys import Keys
 from exactprob.separable.question import Chernoff, Question, Tilt
 from exactprob.series.products import rising
@@ -30,7 +30,7 @@ def _tilted(question: Question, x: int, counts: range, tilt: Tilt) -> list[arb]:
     weight, slope = question.weights[x], to_arb(tilt.slope(x, question))
     top, bottom = int(weight.numerator), int(weight.denominator)
     step, growth = int(question.sampling) * bottom, slope.exp() / bottom
-    masses = [(slope * counts[0] + log_weight(question.sampling, weight, counts[0])).exp()]
+    masses = [(slope * counts[0] + log_term(weight, question.sampling, counts[0])).exp()]
     for n in counts[:-1]:
         masses.append(masses[-1] * growth * (top + step * n) / (n + 1))
     return masses
@@ -38,7 +38,7 @@ def _tilted(question: Question, x: int, counts: range, tilt: Tilt) -> list[arb]:
 
 def untilting(question: Question, exponent: Rational) -> arb:
     """exp(-exponent)/w(N): what turns a product of tilted masses into a probability."""
-    return (-log_weight(question.sampling, sum(question.weights), question.N) - to_arb(exponent)).exp()
+    return (-log_term(sum(question.weights), question.sampling, question.N) - to_arb(exponent)).exp()
 
 
 class Rounded(NamedTuple):
